@@ -1,0 +1,1 @@
+"""An exact certificate checker for bandit and online-learning theory."""

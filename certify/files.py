@@ -1,0 +1,47 @@
+"""Reading users' files within a size limit, and writing files so that none is ever left half written."""
+
+import os
+from pathlib import Path
+
+from certify.errors import InputError
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """The contents of `path`, which may be at most `limit` bytes long."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", str(path)) from None
+    if len(data) > limit:
+        raise InputError(f"the file is larger than the limit of {limit:,} bytes", str(path))
+    return data
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The UTF-8 text of `path`, without a byte-order mark. Line ends stay as they are."""
+    data = read_bytes(path, limit)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError("the file is not UTF-8 text; save it as UTF-8", str(path), line) from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` by `data`. A crash or a full disk leaves the old file whole."""
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        try:
+            with scratch.open("wb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                scratch.chmod(target.stat().st_mode)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write the file: {error.strerror}", str(path)) from None
