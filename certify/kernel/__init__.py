@@ -1,0 +1,8 @@
+"""The trusted kernel. It imports only python-flint and the standard library, and never searches.
+
+Importing the package registers every rule in `theorem.RULES`.
+"""
+
+from certify.kernel import arithmetic, definitions, logic
+
+__all__ = ["arithmetic", "definitions", "logic"]

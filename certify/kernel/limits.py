@@ -1,0 +1,12 @@
+"""Limits that keep a small certificate from costing much, or from aborting the process inside FLINT."""
+
+import sys
+
+DEPTH = 1_000  # nesting of a term or a type
+BITS = 1 << 17  # of a numerator or a denominator: about 39,000 digits
+DEGREE = 512  # of a monomial
+PRODUCTS = 400_000  # pairs of monomials in one multiplication
+STEPS = 500_000  # in one proof
+
+# Term traversals recurse, a few frames a level.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * DEPTH))

@@ -1,0 +1,119 @@
+"""Replay a proof given as plain data: tables of types and terms, and a list of steps.
+
+Every entry refers only to earlier entries, by index. `docs/format.md` describes the rows.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from flint import fmpq, fmpz
+
+from certify.kernel import limits
+from certify.kernel.errors import LimitError, RuleError
+from certify.kernel.terms import Symbol, Term, Var, app, binder, bound, const, number, var
+from certify.kernel.theorem import RULES, Shape, Theorem
+from certify.kernel.types import Type, make_type
+
+_RATIONAL = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
+_T = TypeVar("_T")
+
+
+class StepError(RuleError):
+    """A step failed; `step` is its index."""
+
+    def __init__(self, step: int, cause: RuleError) -> None:
+        super().__init__(f"step {step} ({cause.rule})", cause.reason, cause.term)
+        self.step = step
+
+
+def _earlier(table: list[_T], index: object, what: str) -> _T:
+    if type(index) is not int or not 0 <= index < len(table):
+        raise RuleError("read", f"{index!r:.40} is not the index of an earlier {what}")
+    return table[index]
+
+
+def _rational(text: object) -> fmpq:
+    if isinstance(text, str) and len(text) > limits.BITS:
+        raise LimitError("read", "a number has too many digits")
+    found = _RATIONAL.fullmatch(text) if isinstance(text, str) else None
+    if found is None:
+        raise RuleError("read", f"{text!r:.40} is not a rational number")
+    return fmpq(fmpz(found[1]), fmpz(found[2] or 1))
+
+
+class Tables:
+    """The types and terms of one certificate. `symbol` finds a constant by the name the certificate uses."""
+
+    def __init__(self, types: Sequence[Any], terms: Sequence[Any], symbol: Callable[[str], Symbol]) -> None:
+        self.types: list[Type] = []
+        self.terms: list[Term] = []
+        self.steps: list[Theorem] = []
+        for row in types:
+            match row:
+                case [str(name), *args]:
+                    self.types.append(make_type(name, *[_earlier(self.types, arg, "type") for arg in args]))
+                case _:
+                    raise RuleError("read", f"type {len(self.types)} is malformed")
+        for row in terms:
+            self.terms.append(self._term(row, symbol))
+
+    def _term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
+        match row:
+            case [int(), _, *_]:
+                return app(*[_earlier(self.terms, index, "term") for index in row])
+            case ["const", str(name), type]:
+                return const(symbol(name), self.read("type", type))
+            case ["var", str(name), type]:
+                return var(name, self.read("type", type))
+            case ["bound", index, type]:
+                return bound(self.read("natural", index), self.read("type", type))
+            case ["number", value, type]:
+                return number(_rational(value), self.read("type", type))
+            case ["fun", str(hint), type, body]:
+                return binder(self.read("type", type), self.read("term", body), hint)
+        raise RuleError("read", f"term {len(self.terms)} is malformed")
+
+    def read(self, shape: Shape, data: object) -> Any:
+        """The value of that shape which `data` stands for."""
+        if shape == "step":
+            return _earlier(self.steps, data, "step")
+        if shape == "term":
+            return _earlier(self.terms, data, "term")
+        if isinstance(shape, list) and isinstance(data, list):
+            return [self.read(shape[0], item) for item in data]
+        if isinstance(shape, tuple) and isinstance(data, list) and len(data) == len(shape):
+            return tuple([self.read(part, item) for part, item in zip(shape, data, strict=True)])
+        if shape == "type":
+            return _earlier(self.types, data, "type")
+        if shape == "rational":
+            return _rational(data)
+        if shape == "variable" and isinstance(variable := _earlier(self.terms, data, "term"), Var):
+            return variable
+        if shape == "natural" and type(data) is int and data >= 0:
+            return data
+        raise RuleError("read", f"{data!r:.40} does not have the shape {shape}")
+
+    def replay(self, statement: Term, steps: Sequence[Any], lemma: Callable[[str], Theorem]) -> Theorem:
+        """Run the steps. The last must prove exactly `statement`, from no hypothesis. `lemma` finds a cited ID."""
+        if len(steps) > limits.STEPS:
+            raise LimitError("read", f"a proof has more than {limits.STEPS} steps")
+        self.steps = []
+        for row in steps:
+            try:
+                match row:
+                    case ["cite", str(name)]:
+                        theorem = lemma(name)
+                    case [str(name), *arguments] if name in RULES:
+                        function, shapes = RULES[name]
+                        theorem = function(*self.read(shapes, arguments))
+                    case _:
+                        raise RuleError("read", "there is no such rule")
+            except RuleError as error:
+                raise StepError(len(self.steps), error) from None
+            self.steps.append(theorem)
+        if not self.steps or self.steps[-1].conclusion is not statement:
+            raise RuleError("last step", "the proof does not end in the statement")
+        if self.steps[-1].hypotheses:
+            raise RuleError("last step", "a hypothesis is left over", next(iter(self.steps[-1].hypotheses)))
+        return self.steps[-1]

@@ -1,0 +1,1 @@
+"""Untrusted proof search. Everything here can only produce theorems by calling the kernel."""
