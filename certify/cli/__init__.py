@@ -1,0 +1,92 @@
+"""The command line. Only the chosen command's module is imported, since start-up is part of every timing.
+
+A command is a module here with `add_arguments(parser)` and `run(arguments) -> int`, its exit status.
+"""
+
+import argparse
+import gc
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from certify import __version__
+from certify.cli.output import warn
+from certify.errors import InputError, suggestion
+
+COMMANDS = {
+    "check": "replay certificates in the kernel",
+    "regenerate": "rebuild certificates from their sources",
+    "prove": "prove or refute one claim",
+    "law": "compute the exact history law of a finite instance",
+    "list": "list the catalogue",
+    "show": "show one statement, its proof outline and all that it rests on",
+    "cite": "print a citation pinned to a statement",
+    "links": "check the citations in documents",
+    "site": "write the browsable catalogue",
+    "init": "start a folder of your own",
+}
+_EXIT_STATUS = "exit status: 0 holds; 1 rejected, refuted or stale; 2 bad input or usage; 3 undecided"
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="certify",
+        description="An exact certificate checker for bandit and online-learning theory.",
+        epilog=_EXIT_STATUS,
+    )
+    parser.add_argument("--version", action="version", version=f"certify {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _run(words: Sequence[str]) -> int:
+    if not words or words[0] not in COMMANDS:
+        if words and not words[0].startswith("-"):
+            raise InputError(f"there is no command {words[0]!r}{suggestion(words[0], COMMANDS)}")
+        _overview().parse_args(words)
+        return 2
+    name, summary = words[0], COMMANDS[words[0]]
+    command = importlib.import_module(f"certify.cli.{name}")
+    parser = argparse.ArgumentParser(
+        prog=f"certify {name}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=_EXIT_STATUS,
+    )
+    command.add_arguments(parser)
+    status: int = command.run(parser.parse_args(words[1:]))
+    return status
+
+
+def run(words: Sequence[str]) -> int:
+    """Run one command line and give its exit status."""
+    try:
+        status = _run(words)
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        warn(f"error: {error}")
+        return 2
+    except KeyboardInterrupt:
+        warn("interrupted")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
+        return 141
+    except OSError as error:
+        warn(f"error: {error}")
+        return 2
+
+
+def main() -> int:
+    """The `certify` program."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(200_000, 50, 100)  # terms are interned and live to the end, so collecting often finds nothing
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares the collection at exit
+    return status

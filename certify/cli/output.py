@@ -1,0 +1,58 @@
+"""All that commands print goes through here, so that no control character from a file reaches the terminal."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+# C0 and C1 controls but for tab and newline, and the marks that reorder or break a line.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+_PATIENCE = 1.0  # seconds before a progress bar appears
+
+
+def harmless(text: str) -> str:
+    """`text` with each control character spelled out."""
+    return text if text.isprintable() else _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    """Print to standard output."""
+    print(harmless(text))
+
+
+def warn(text: str) -> None:
+    """Print to standard error."""
+    print(harmless(text), file=sys.stderr)
+
+
+def say_json(document: object) -> None:
+    """Print one JSON document, in ASCII."""
+    import json
+
+    print(json.dumps(document, indent=2))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Give a function to call with the work done and the total. A bar appears on a terminal, once the work is slow."""
+    start, terminal = time.monotonic(), sys.stderr.isatty()
+    bar = None
+    with ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None and terminal and time.monotonic() - start > _PATIENCE:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+                bar.add_task(label)
+            if bar is not None:
+                bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield advance
