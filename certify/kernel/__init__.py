@@ -3,6 +3,6 @@
 Importing the package registers every rule in `theorem.RULES`.
 """
 
-from certify.kernel import arithmetic, definitions, logic
+from certify.kernel import arithmetic, calculus, definitions, intervals, logic
 
-__all__ = ["arithmetic", "definitions", "logic"]
+__all__ = ["arithmetic", "calculus", "definitions", "intervals", "logic"]

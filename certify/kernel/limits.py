@@ -7,6 +7,9 @@ BITS = 1 << 17  # of a numerator or a denominator: about 39,000 digits
 DEGREE = 512  # of a monomial
 PRODUCTS = 400_000  # pairs of monomials in one multiplication
 STEPS = 500_000  # in one proof
+PRECISION = 1 << 14  # bits of a ball
+EXPONENT_BITS = 64  # a larger integer exponent is enclosed through exp and log
+ENCLOSURE_WORK = 4_000_000  # subterms times cells in one enclosure, weighted by variables and precision
 
 # Term traversals recurse, a few frames a level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * DEPTH))
