@@ -1,0 +1,56 @@
+"""The Python way in: `law`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from certify.files import read_text
+from certify.laws.budget import DEFAULT_STATES, Budget, Progress
+from certify.laws.fields import Field
+from certify.laws.instance import MAX_FILE_BYTES, parse_toml, read_instance
+from certify.laws.result import Law
+from certify.laws.solve import solve
+
+
+def law(
+    instance: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    policy: Any = None,
+    histories: bool = False,
+    curves: bool = False,
+    worst_case: bool = False,
+    max_states: int = DEFAULT_STATES,
+    progress: Progress | None = None,
+) -> Law:
+    """The exact history law of a finite instance.
+
+    Args:
+        instance: The path of a TOML file, its text (any string of several lines), or a mapping with the same keys.
+            In a mapping, a number may also be a `Fraction` or a SymPy expression.
+        policy: Replaces the instance's policy: a mapping like the `[policy]` table, a function of the history,
+            or an object with the methods of `certify.laws.policies.custom.StatefulPolicy`.
+        histories: Also list every history with its probability.
+        curves: Also compute the regret's growth and whole tail function, which `certify.laws.plot` draws.
+        worst_case: Also enclose the largest regret over all two-armed Bernoulli bandits.
+        max_states: The budget of states for one pass over the rounds.
+        progress: Called with the rounds finished and the horizon.
+
+    Raises:
+        certify.errors.InputError: The instance is malformed, has no meaning, or is past the budget.
+        certify.laws.reals.Undecided: A tie could not be settled, or a value could not be enclosed tightly.
+
+    >>> two_arms = {"kind": "bernoulli", "means": ["1/2", "3/5"]}
+    >>> law({"horizon": 3, "environment": two_arms, "policy": {"kind": "greedy"}}).expected_regret.to_fraction()
+    Fraction(17, 100)
+    """
+    if isinstance(instance, Mapping):
+        fields = Field(instance)
+    elif isinstance(instance, str) and "\n" in instance:
+        fields = parse_toml(instance)
+    else:
+        fields = parse_toml(read_text(Path(instance), MAX_FILE_BYTES), os.fspath(instance))
+    if policy is not None:
+        fields = Field({**fields.value, "policy": policy}, (), fields.origin)
+    budget = Budget(max_states, progress)
+    return solve(read_instance(fields), budget, histories=histories, curves=curves, worst_case=worst_case)

@@ -1,0 +1,170 @@
+"""The general enumerator: it carries probability through the rounds, and merges histories with equal states."""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from certify.laws.budget import Budget
+from certify.laws.engines.worlds import GapWorld, HindsightWorld, PullsWorld, RatioWorld, World
+from certify.laws.environments import Adversarial, Bayesian, Environment, Independent, Mixture, bernoulli
+from certify.laws.policies.base import Policy, State
+from certify.laws.reals import ONE, ZERO, Exact, Mass, as_mass, dot
+
+_REMEMBERED = 50_000  # A world's states and moves are kept from round to round until there are this many.
+
+
+class Moments(NamedTuple):
+    """Each arm's expected pulls, and the expected reward of the first t rounds for each t asked for."""
+
+    pulls: list[Mass]
+    rewards: dict[int, Mass]
+
+
+class Likelihoods(NamedTuple):
+    """Classes of histories with one likelihood ratio each.
+
+    A class `(w, p, q)` has probability `w*p / denominator` in the environment and `w*q / denominator` in the
+    alternative. `p` and `q` are exact, and `w` and `p` are positive.
+    """
+
+    denominator: int
+    classes: list[tuple[Mass, Any, Any]]
+
+
+class Walk:
+    """One pass of a policy through a world. `layer` maps a policy state, then a world state's number, to its mass."""
+
+    def __init__(self, policy: Policy, world: World, horizon: int, budget: Budget) -> None:
+        self._policy, self._world, self._horizon, self._budget = policy, world, horizon, budget
+        self._forget()
+        self.layer: dict[State, dict[int, Mass]] = {
+            policy.start(budget): {self._number(state): as_mass(p) for state, p in world.start()}
+        }
+
+    def _forget(self) -> None:
+        self.states: list[Any] = []
+        self._numbers: dict[Hashable, int] = {}
+        self._moves: dict[int, dict[int, list[tuple[Any, Mass, int]]]] = {}
+
+    def _number(self, state: Hashable) -> int:
+        number = self._numbers.setdefault(state, len(self.states))
+        if number == len(self.states):
+            self.states.append(state)
+        return number
+
+    def rounds(self) -> Iterator[dict[int, Mass]]:
+        """Play each round. Yields the probability of each world state and arm played, keyed `number * arms + arm`."""
+        self._budget.begin(self._horizon, self._policy.learns_until)
+        for t in range(self._horizon):
+            if len(self.states) > _REMEMBERED:
+                self._renumber()
+            flows = self._advance(t)
+            self._budget.finish_round(sum(map(len, self.layer.values())))
+            yield flows
+
+    def _renumber(self) -> None:
+        states = self.states
+        alive = {number for masses in self.layer.values() for number in masses}
+        if 2 * len(alive) < len(states):
+            self._forget()
+            new = {number: self._number(states[number]) for number in alive}
+            self.layer = {state: {new[n]: m for n, m in masses.items()} for state, masses in self.layer.items()}
+
+    def _advance(self, t: int) -> dict[int, Mass]:
+        policy, arms = self._policy, self._policy.arms
+        choose, update = policy.choose, policy.update
+        last = t + 1 == self._horizon  # After the last round the policy's state no longer matters.
+        known = self._moves.setdefault(t % self._world.period, {})
+        following: dict[State, dict[int, Mass]] = {}
+        flows: dict[int, Mass] = {}
+        for state, masses in self.layer.items():
+            for arm, chance in choose(t, state):
+                targets: dict[int, dict[int, Mass]] = {}
+                for number, mass in masses.items():
+                    flow = mass if chance is ONE else mass * chance
+                    key = number * arms + arm
+                    flows[key] = flows[key] + flow if key in flows else flow
+                    if key not in known:
+                        known[key] = self._prepare(t, number, arm)
+                    for seen, p, after in known[key]:
+                        target = targets.get(id(seen))
+                        if target is None:
+                            successor = None if last else update(t, state, arm, seen)
+                            target = targets[id(seen)] = following.setdefault(successor, {})
+                        moved = flow if p is ONE else flow * p
+                        target[after] = target[after] + moved if after in target else moved
+        self.layer = following
+        return flows
+
+    def _prepare(self, t: int, number: int, arm: int) -> list[tuple[Any, Mass, int]]:
+        moves = self._world.moves(t, self.states[number], arm)
+        return [(self._policy.encode(seen), as_mass(p), self._number(after)) for seen, p, after in moves]
+
+    def finish(self) -> list[tuple[Any, Mass]]:
+        """Play every round. Returns the law of the world's final state."""
+        for _ in self.rounds():
+            pass
+        return [(self.states[number], mass) for masses in self.layer.values() for number, mass in masses.items()]
+
+
+class Enumerator:
+    """Answers the queries about one policy in one environment, with a pass for each."""
+
+    def __init__(self, policy: Policy, environment: Environment, horizon: int, budget: Budget) -> None:
+        self.policy, self.environment, self.horizon, self.budget = policy, environment, horizon, budget
+
+    def walk(self, world: World) -> Walk:
+        """A new pass through `world`."""
+        return Walk(self.policy, world, self.horizon, self.budget)
+
+    def expect_regrets(self) -> None:
+        """Say that `regrets` will be called too, so that an enumerator can serve it from the pass for `moments`."""
+
+    def moments(self, checkpoints: Collection[int]) -> Moments:
+        """The expected pulls, and the expected reward up to each checkpoint."""
+        environment, arms = self.environment, self.policy.arms
+        if self.policy.blind and isinstance(environment, Bayesian):
+            environment = bernoulli([environment.mean(environment.start, arm) for arm in range(arms)])
+        world = World(environment, self.policy.sees_all)
+        walk = self.walk(world)
+        pulls: list[Mass] = [ZERO] * arms
+        reward: Mass = ZERO
+        rewards = {0: reward}
+        for t, flows in enumerate(walk.rounds()):
+            played = {key % arms for key in flows}
+            means = []
+            for key, flow in flows.items():
+                number, arm = divmod(key, arms)
+                pulls[arm] += flow if len(played) > 1 else 0
+                outcomes = environment.pull(t, walk.states[number], arm)
+                means.append(dot([p for _, p, _ in outcomes], [x for x, _, _ in outcomes]))
+            # What is certain is added exactly, even where the masses are balls.
+            if len(played) == 1:
+                pulls[played.pop()] += 1
+            if all(mean == means[0] for mean in means):
+                reward += as_mass(means[0])
+            else:
+                reward += sum(flow * as_mass(mean) for flow, mean in zip(flows.values(), means, strict=True))
+            if t + 1 in checkpoints:
+                rewards[t + 1] = reward
+        return Moments(pulls, rewards)
+
+    def regrets(self) -> Iterable[tuple[Exact, Mass]]:
+        """The law of the regret, in any environment but `beta`. A value may be listed more than once."""
+        environment, sees_all = self.environment, self.policy.sees_all
+        world: GapWorld | HindsightWorld
+        if isinstance(environment, Adversarial):
+            world = HindsightWorld(environment, sees_all, self.policy.advice)
+        elif isinstance(environment, Independent | Mixture):
+            world = GapWorld(environment, sees_all)
+        else:
+            raise TypeError(f"the regret in a {environment.kind} environment has no finite law")
+        return [(world.regret(state), mass) for state, mass in self.walk(world).finish()]
+
+    def posteriors(self) -> Iterable[tuple[tuple[Any, tuple[int, ...]], Mass]]:
+        """The joint law of the final belief and the pulls."""
+        return self.walk(PullsWorld(self.environment, self.policy.sees_all)).finish()
+
+    def likelihoods(self, alternative: Environment) -> Iterable[Likelihoods]:
+        """The two laws, on the histories that are possible in the environment."""
+        world = RatioWorld(self.environment, alternative, self.policy.sees_all)
+        return [Likelihoods(1, [(mass, ONE, state[2]) for state, mass in self.walk(world).finish()])]

@@ -1,0 +1,142 @@
+"""Worlds: an environment together with whatever a query must remember about the history."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
+from typing import Any, TypeAlias
+
+from certify.laws.environments import Adversarial, Belief, Environment, Independent, Matrix, Mixture, Outcome
+from certify.laws.reals import ONE, ZERO, Exact, largest
+
+# What the policy sees, its probability, and the world's next state.
+Move: TypeAlias = tuple[Any, Any, Hashable]
+
+
+class World:
+    """The environment alone. Its state is the belief."""
+
+    def __init__(self, environment: Environment, sees_all: bool) -> None:
+        self.environment = environment
+        self.sees_all = sees_all
+        self.period = environment.period  # Rounds this far apart have the same moves.
+
+    def start(self) -> Iterable[tuple[Hashable, Exact]]:
+        """The law of the first state."""
+        return [(self.environment.start, ONE)]
+
+    def moves(self, t: int, state: Any, arm: int) -> list[Move]:
+        """What can happen when `arm` is played after `t` rounds."""
+        return self.observe(self.environment, t, state, arm)
+
+    def observe(self, environment: Environment, t: int, belief: Belief, arm: int) -> list[Outcome]:
+        """The outcomes that the policy can tell apart."""
+        return environment.reveal(t, belief) if self.sees_all else environment.pull(t, belief, arm)
+
+
+class GapWorld(World):
+    """The state is which environment of a mixture was drawn, and the sum of the gaps of the arms played."""
+
+    def __init__(self, environment: Independent | Mixture, sees_all: bool) -> None:
+        super().__init__(environment, sees_all)
+        self._weights = environment.weights if isinstance(environment, Mixture) else (ONE,)
+        self._parts = environment.components if isinstance(environment, Mixture) else (environment,)
+        self._gaps = [part.gaps() for part in self._parts]
+
+    def start(self) -> Iterable[tuple[Hashable, Exact]]:
+        return [((drawn, ZERO), weight) for drawn, weight in enumerate(self._weights)]
+
+    def moves(self, t: int, state: Any, arm: int) -> list[Move]:
+        drawn, regret = state
+        after = (drawn, regret + self._gaps[drawn][arm])
+        return [(seen, p, after) for seen, p, _ in self.observe(self._parts[drawn], t, None, arm)]
+
+    def regret(self, state: Any) -> Any:
+        """The regret at a final state."""
+        return state[1]
+
+
+class HindsightWorld(World):
+    """The state is each competitor's total less the reward collected."""
+
+    def __init__(self, environment: Adversarial, sees_all: bool, advice: Sequence[Matrix] | None) -> None:
+        super().__init__(environment, sees_all)
+        self._earnings = environment.earnings
+        self._advice = advice
+        self.period *= len(advice) if advice else 1
+
+    def start(self) -> Iterable[tuple[Hashable, Exact]]:
+        return [((ZERO,) * (len(self._advice[0]) if self._advice else self.environment.arms), ONE)]
+
+    def moves(self, t: int, state: Any, arm: int) -> list[Move]:
+        return [
+            (
+                row if self.sees_all else row[arm],
+                p,
+                tuple(lead + x - row[arm] for lead, x in zip(state, self._earnings(t, row, self._advice), strict=True)),
+            )
+            for row, p, _ in self.environment.reveal(t, None)
+        ]
+
+    def regret(self, state: Any) -> Any:
+        """The regret at a final state."""
+        return largest(state)
+
+
+class PullsWorld(World):
+    """The state is the belief and each arm's pulls."""
+
+    def start(self) -> Iterable[tuple[Hashable, Exact]]:
+        return [((self.environment.start, (0,) * self.environment.arms), ONE)]
+
+    def moves(self, t: int, state: Any, arm: int) -> list[Move]:
+        belief, pulls = state
+        pulled = (*pulls[:arm], pulls[arm] + 1, *pulls[arm + 1 :])
+        return [(seen, p, (after, pulled)) for seen, p, after in super().moves(t, belief, arm)]
+
+
+class RatioWorld(World):
+    """The state is both beliefs, and the history's probability under `alternative` over that under `environment`.
+
+    The policy's own probabilities are the same under both, so they cancel.
+    """
+
+    def __init__(self, environment: Environment, alternative: Environment, sees_all: bool) -> None:
+        super().__init__(environment, sees_all)
+        self._alternative = alternative
+        self.period *= alternative.period
+
+    def start(self) -> Iterable[tuple[Hashable, Exact]]:
+        return [((self.environment.start, self._alternative.start, ONE), ONE)]
+
+    def moves(self, t: int, state: Any, arm: int) -> list[Move]:
+        belief, other_belief, ratio = state
+        outcomes = self.observe(self._alternative, t, other_belief, arm) if ratio != 0 else []
+        other = {seen: (q, after) for seen, q, after in outcomes}
+        moves: list[Move] = []
+        for seen, p, after in super().moves(t, belief, arm):
+            q, other_after = other.get(seen, (ZERO, None))
+            moves.append((seen, p, (after, other_after, ratio * (q / p))))
+        return moves
+
+
+class HistoryWorld(World):
+    """The state is that of another world, and the whole history. Nothing merges.
+
+    A step of the history is the arm and the number that `seen` gives to what was observed.
+    """
+
+    def __init__(self, inner: World) -> None:
+        super().__init__(inner.environment, inner.sees_all)
+        self._inner_moves = cache(inner.moves)
+        self._inner = inner
+        self.period = inner.period
+        self.seen: dict[Any, int] = {}
+
+    def start(self) -> Iterable[tuple[Hashable, Exact]]:
+        return [((state, ()), p) for state, p in self._inner.start()]
+
+    def moves(self, t: int, state: Any, arm: int) -> list[Move]:
+        inner, history = state
+        return [
+            (seen, p, (after, (*history, (arm, self.seen.setdefault(seen, len(self.seen))))))
+            for seen, p, after in self._inner_moves(t % self.period, inner, arm)
+        ]

@@ -1,0 +1,1 @@
+"""Policies: each is a small state with action probabilities and an update."""

@@ -1,0 +1,209 @@
+"""Policies that remember only each arm's pulls and reward sum."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from certify.laws import beta, reals
+from certify.laws.budget import Budget
+from certify.laws.environments import Environment
+from certify.laws.policies.base import Choice, Policy, State, surely
+from certify.laws.reals import (
+    ONE,
+    ZERO,
+    Exact,
+    Undecided,
+    as_mass,
+    ball,
+    common_denominator,
+    compare,
+    first_largest,
+    scaled,
+)
+
+
+class Summing(Policy):
+    """A policy that adds rewards up. They are multiplied by `scale`, so that rational ones become ints."""
+
+    def __init__(self, environment: Environment) -> None:
+        super().__init__(environment.arms)
+        self.scale = common_denominator(environment.support)
+        self.whole = all(isinstance(reward, fmpq) for reward in environment.support)
+
+    def encode(self, seen: Any) -> Any:
+        if self.sees_all:
+            return tuple(scaled(reward, self.scale) for reward in seen)
+        return scaled(seen, self.scale)
+
+
+class Counting(Summing):
+    """The state is a pair (pulls, scaled reward sum) for each arm."""
+
+    def start(self, budget: Budget) -> State:
+        return ((0, 0),) * self.arms
+
+    def update(self, t: int, state: State, arm: int, seen: Any) -> State:
+        pulls, reward = state[arm]
+        return (*state[:arm], (pulls + 1, reward + seen), *state[arm + 1 :])
+
+
+class Index(Counting):
+    """Each arm once; then a uniform arm with probability `epsilon`, and otherwise the arm of largest index."""
+
+    def __init__(self, environment: Environment, epsilon: Exact = ZERO) -> None:
+        super().__init__(environment)
+        self.epsilon = epsilon
+
+    def start(self, budget: Budget) -> State:
+        explore = self.epsilon / self.arms
+        self._choices = [
+            [
+                (arm, as_mass(chance))
+                for arm in range(self.arms)
+                if (chance := explore + (1 - self.epsilon) * int(arm == leader)) != 0
+            ]
+            for leader in range(self.arms)
+        ]
+        return super().start(budget)
+
+    def beats(self, t: int, challenger: tuple[int, Any], holder: tuple[int, Any]) -> bool:
+        """Whether the index of one pair (pulls, scaled sum) is strictly above that of another."""
+        raise NotImplementedError
+
+    def leader(self, t: int, arms: Sequence[tuple[int, Any]]) -> int:
+        """The lowest of the arms with the largest index."""
+        leader = 0
+        for arm in range(1, len(arms)):
+            if self.beats(t, arms[arm], arms[leader]):
+                leader = arm
+        return leader
+
+    def choose(self, t: int, state: State) -> Choice:
+        if t < self.arms:
+            return surely(t)
+        return self._choices[0 if self.epsilon == 1 else self.leader(t, state)]
+
+
+class Greedy(Index):
+    """The index is the mean reward. Subclasses add a bonus that does not depend on the rewards."""
+
+    def margin(self, t: int, challenger: int, holder: int) -> int:
+        """For arms with these pulls, the challenger wins just when `S_c*T_h - S_h*T_c`, an integer, exceeds this."""
+        return 0
+
+    def handicap(self, t: int, challenger: int, holder: int) -> Exact:
+        """The exact number of which `margin` is the floor."""
+        return ZERO
+
+    def beats(self, t: int, challenger: tuple[int, Any], holder: tuple[int, Any]) -> bool:
+        lead = challenger[1] * holder[0] - holder[1] * challenger[0]
+        if self.whole:
+            return bool(lead > self.margin(t, challenger[0], holder[0]))
+        return compare(lead, self.handicap(t, challenger[0], holder[0])) > 0
+
+
+class Ucb1(Greedy):
+    """The bonus is `sqrt(2*log(t)/T)`."""
+
+    def margin(self, t: int, challenger: int, holder: int) -> int:
+        return _ucb_margin(t, challenger, holder, self.scale)
+
+    def handicap(self, t: int, challenger: int, holder: int) -> Exact:
+        return (_ucb_bonus(t, holder) - _ucb_bonus(t, challenger)) * (self.scale * challenger * holder)
+
+
+@lru_cache(maxsize=1 << 12)
+def _ucb_bonus(t: int, pulls: int) -> Exact:
+    return reals.power(reals.log(fmpq(t)) * fmpq(2, pulls), fmpq(1, 2))
+
+
+@lru_cache(maxsize=1 << 16)
+def _ucb_margin(t: int, challenger: int, holder: int, scale: int) -> int:
+    """For unequal pulls the handicap is transcendental, so some precision finds its floor."""
+    if challenger == holder:
+        return 0
+    for precision in reals.SIGN_PRECISIONS:
+        with ctx.workprec(precision + scale.bit_length()):
+            difference = (2 * arb(t).log()).sqrt() * (arb(holder).rsqrt() - arb(challenger).rsqrt())
+            margin = (difference * (scale * challenger * holder)).floor().unique_fmpz()
+        if margin is not None:
+            return int(margin)
+    raise Undecided(f"two ucb1 indices after {t} rounds are too close to compare")
+
+
+class Formula(Index):
+    """The index is a user's formula. Balls settle most comparisons, and exact values the rest."""
+
+    def __init__(self, environment: Environment, index: Callable[[Exact, int, int], Exact], timeless: bool) -> None:
+        """`index` takes S, T and t. `timeless` says that it ignores t."""
+        super().__init__(environment)
+        unit = fmpq(1, self.scale)
+
+        @lru_cache(maxsize=1 << 17)
+        def evaluate(t: int, arm: tuple[int, Any]) -> tuple[arb, Exact]:
+            value = index(arm[1] * unit, arm[0], t)
+            return ball(value), value
+
+        self._evaluate, self._timeless = evaluate, timeless
+
+    def beats(self, t: int, challenger: tuple[int, Any], holder: tuple[int, Any]) -> bool:
+        when = 0 if self._timeless else t
+        (left_ball, left), (right_ball, right) = self._evaluate(when, challenger), self._evaluate(when, holder)
+        if left_ball < right_ball:
+            return False
+        try:
+            return left_ball > right_ball or compare(left, right) > 0
+        except Undecided as error:
+            raise Undecided(f"the indices at {holder[0]} and {challenger[0]} pulls may tie: {error}") from None
+
+
+class Thompson(Counting):
+    """Plays each arm with its probability of being best under independent `Beta(1+S, 1+T-S)`."""
+
+    def choose(self, t: int, state: State) -> Choice:
+        if all(arm == state[0] for arm in state):
+            return [(arm, fmpq(1, self.arms)) for arm in range(self.arms)]
+        if all(reward % self.scale == 0 for _, reward in state):
+            sums = [(pulls, reward // self.scale) for pulls, reward in state]
+            return list(enumerate(beta.best_arm_law([(1 + s, 1 + pulls - s) for pulls, s in sums])))
+        means = [(pulls, fmpq(reward, self.scale)) for pulls, reward in state]
+        return list(enumerate(beta.best_arm_law_fractional([(1 + s, 1 + pulls - s) for pulls, s in means])))
+
+
+class ExploreThenCommit(Summing):
+    """The state is the arms' sums while it explores, and afterwards the arm it committed to."""
+
+    def __init__(self, environment: Environment, m: int) -> None:
+        super().__init__(environment)
+        self._exploration = self.learns_until = m * self.arms
+
+    def start(self, budget: Budget) -> State:
+        return (0,) * self.arms
+
+    def choose(self, t: int, state: State) -> Choice:
+        return surely(t % self.arms if t < self._exploration else state)
+
+    def update(self, t: int, state: State, arm: int, seen: Any) -> State:
+        if t >= self._exploration:
+            return state
+        sums = [*state[:arm], state[arm] + seen, *state[arm + 1 :]]
+        if t + 1 == self._exploration:
+            return first_largest(sums)
+        return tuple(value - sums[0] for value in sums)  # Only differences matter.
+
+
+class FollowTheLeader(Summing):
+    """Sees every reward. The state is each arm's total less the first arm's."""
+
+    sees_all = True
+
+    def start(self, budget: Budget) -> State:
+        return (0,) * self.arms
+
+    def choose(self, t: int, state: State) -> Choice:
+        return ((state.index(max(state)) if self.whole else first_largest(state), ONE),)
+
+    def update(self, t: int, state: State, arm: int, seen: Any) -> State:
+        return tuple(lead + reward - seen[0] for lead, reward in zip(state, seen, strict=True))

@@ -1,0 +1,178 @@
+"""The numbers that a law reports: exact where rational, and always between two rigorous decimals."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from flint import arb, ctx, fmpq, fmpz
+
+from certify.laws.reals import Mass, Real, Undecided, ball, compare
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+PLACES = 24  # Decimal places of an ordinary bound.
+DIGITS = 20  # Significant digits of a tiny one.
+_TINY = fmpq(1, 10**6)
+_SHOWN = 60  # Longer fractions are left to the JSON.
+
+
+class Value:
+    """A real number, or infinity.
+
+    `exact` is the text of a fraction in lowest terms, or None if the value is not known to be rational.
+    `lower` and `upper` are the text of decimals that enclose it. All three are "inf" for infinity.
+    """
+
+    def __init__(self, number: Mass, nonnegative: bool = False) -> None:
+        """`number` is exact, a ball, or None for infinity."""
+        self.number = fmpq(number) if isinstance(number, int | fmpz) else number
+        self._enclosure = None if number is None else ball(number)
+        self._nonnegative = nonnegative
+
+    @property
+    def exact(self) -> str | None:
+        if self.number is None:
+            return "inf"
+        return str(self.number) if isinstance(self.number, fmpq) else None
+
+    @property
+    def lower(self) -> str:
+        text = self._bound(-1)
+        return "0" if self._nonnegative and text.startswith("-") else text
+
+    @property
+    def upper(self) -> str:
+        return self._bound(1)
+
+    def _bound(self, side: int) -> str:
+        if self._enclosure is None:
+            return "inf"
+        if isinstance(self.number, fmpq):
+            return _decimal(self.number, side)
+        with ctx.workprec(self._enclosure.bits() + 128):
+            return _decimal(self._enclosure.upper() if side > 0 else self._enclosure.lower(), side)
+
+    def is_narrow(self) -> bool:
+        """Whether the bounds are well within 1e-20 of each other."""
+        return not self._is_ball() or (self._ball().is_finite() and self._ball().rad() < 1e-21)
+
+    def is_sharp(self) -> bool:
+        """Whether the bounds also give more than ten significant digits."""
+        return not self._is_ball() or (self.is_narrow() and self._ball().rel_accuracy_bits() >= 40)
+
+    def _is_ball(self) -> bool:
+        return isinstance(self.number, arb | Real)
+
+    def _ball(self) -> arb:
+        if self._enclosure is None:
+            raise ValueError("the value is infinite")
+        return self._enclosure
+
+    def compare(self, other: Value) -> int:
+        """-1, 0 or 1 as this value is below, equal to or above `other`. Raises `Undecided` if bounds overlap."""
+        if self.number is None or other.number is None:
+            return (self.number is None) - (other.number is None)
+        if not isinstance(self.number, arb) and not isinstance(other.number, arb):
+            return compare(self.number, other.number)
+        if self._ball() < other._ball():
+            return -1
+        if self._ball() > other._ball():
+            return 1
+        raise Undecided(f"the enclosures of {self} and {other} overlap")
+
+    def to_json(self) -> dict[str, str | None]:
+        """The object that `certify law --json` prints."""
+        return {"exact": self.exact, "lower": self.lower, "upper": self.upper}
+
+    def to_fraction(self) -> Fraction:
+        """The value as a `Fraction`. Raises `ValueError` unless it is rational."""
+        from fractions import Fraction
+
+        if not isinstance(self.number, fmpq):
+            raise ValueError(f"{self} is not known to be rational; use .lower and .upper")
+        return Fraction(int(self.number.p), int(self.number.q))
+
+    def to_sympy(self) -> Any:
+        """A SymPy `Rational` or `oo`; for any other value, the `Interval` between its bounds."""
+        import sympy
+
+        if self.number is None:
+            return sympy.oo
+        if isinstance(self.number, fmpq):
+            return sympy.Rational(int(self.number.p), int(self.number.q))
+        return sympy.Interval(sympy.Rational(self.lower), sympy.Rational(self.upper))
+
+    def _sympy_(self) -> Any:
+        return self.to_sympy()
+
+    def __float__(self) -> float:
+        return float(self.upper)
+
+    def __eq__(self, other: object) -> bool:
+        """True for a `Value` that prints the same, and for an int or `Fraction` that is exactly this value."""
+        if isinstance(other, Value):
+            return self.to_json() == other.to_json()
+        from numbers import Rational
+
+        return isinstance(other, Rational) and self.number == fmpq(int(other.numerator), int(other.denominator))
+
+    def __hash__(self) -> int:
+        return hash(self.number if isinstance(self.number, fmpq) else self.upper)
+
+    def __str__(self) -> str:
+        exact, lower, upper = self.exact, self.lower, self.upper
+        if lower == upper:
+            return lower if exact is None or exact == lower or len(exact) > _SHOWN else f"{exact} = {lower}"
+        bounds = f"[{lower}, {upper}]"
+        if exact is None:
+            return bounds
+        if len(exact) > _SHOWN:
+            return f"{bounds} (exact; {len(exact) - 1:,} digits)"
+        return f"{exact} = {self._ball().str(12, radius=False)}..."
+
+    def __repr__(self) -> str:
+        return f"Value({self})"
+
+    def _repr_latex_(self) -> str:
+        if self.number is None:
+            return r"$\infty$"
+        if isinstance(self.number, fmpq) and len(str(self.number)) <= _SHOWN:
+            return f"${self.number}$" if self.number.q == 1 else rf"$\frac{{{self.number.p}}}{{{self.number.q}}}$"
+        return rf"$[{_latex(self.lower)},\ {_latex(self.upper)}]$"
+
+
+def _latex(decimal: str) -> str:
+    digits, _, exponent = decimal.partition("e")
+    return rf"{digits} \cdot 10^{{{exponent}}}" if exponent else digits
+
+
+def _decimal(x: fmpq | arb, side: int) -> str:
+    """A decimal at least `x` if `side` is 1, at most `x` if it is -1. A ball `x` is a finite point."""
+    if x == 0:
+        return "0"
+    if x < 0:
+        return "-" + _decimal(x.neg(exact=True) if isinstance(x, arb) else -x, -side)
+    if not x < _TINY:
+        digits = str(_round(x, fmpz(PLACES), side)).rjust(PLACES + 1, "0")
+        return f"{digits[:-PLACES]}.{digits[-PLACES:]}".rstrip("0").rstrip(".")
+    with ctx.workprec(256):
+        size = arb(x).mid().man_exp()[1].bit_length()
+    with ctx.workprec(256 + 2 * size):
+        shift = DIGITS - 1 - _whole((arb(x).log() / arb(10).log()).mid().floor())
+        digits = str(_round(x, shift, side))
+    return f"{digits[0]}.{digits[1:]}".rstrip("0").rstrip(".") + f"e{len(digits) - 1 - shift}"
+
+
+def _round(x: fmpq | arb, shift: fmpz, side: int) -> fmpz:
+    """`x * 10^shift`, rounded towards `side`."""
+    if isinstance(x, fmpq):
+        product = x * fmpz(10) ** shift
+        return product.ceil() if side > 0 else product.floor()
+    enclosure = x * arb(10) ** shift
+    return _whole(enclosure.upper().ceil() if side > 0 else enclosure.lower().floor())
+
+
+def _whole(point: arb) -> fmpz:
+    mantissa, exponent = point.man_exp()
+    return mantissa << int(exponent)
