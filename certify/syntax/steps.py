@@ -1,10 +1,8 @@
 """The steps of a proof as written. Expressions stay unresolved until the elaborator gives them a scope."""
 
 from dataclasses import dataclass
-from typing import Any
 
-Expression = Any  # replaced by the parser's own type
-Binder = Any
+from certify.syntax.tree import Expression
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The source language: reading it, giving it types, and printing terms in it. Import the submodules."""

@@ -1,0 +1,80 @@
+"""Logical lines and their indentation: comments go, continued lines are joined, and deeper lines become children."""
+
+import re
+
+from certify.syntax import characters, limits
+from certify.syntax.tree import Source
+
+_STRING_OR_COMMENT = re.compile(f'{characters.STRING}|["“„].*|#.*')
+_OPEN_ENDINGS = (*"+-*/^,=<>:~≤≥≠→↔⇒⇔∧∨∈↦", " and", " or", " then", " else", " not")
+_CONTINUATION = re.compile(r"(?:and|or|then|else|with)(?![\w'])|[-+*/^→↔∧∨]")
+
+
+class Line:
+    """A logical line, which is the whole text of `source`, and the lines indented under it."""
+
+    __slots__ = ("children", "indent", "number", "source")
+
+    def __init__(self, source: Source, number: int, indent: int) -> None:
+        self.source, self.number, self.indent = source, number, indent
+        self.children: list[Line] = []
+
+    def fail(self, cause: str) -> Exception:
+        text = self.source.text
+        return self.source.error(cause, len(text) - len(text.lstrip()))
+
+    def refuse_children(self) -> None:
+        if self.children:
+            raise self.children[0].fail("this line is indented more deeply than it should be")
+
+
+def outline(text: str, file: str, first: int) -> Line:
+    """The first line of a block's header or proof, with all the others below it."""
+    lines = _logical_lines(text, file, first)
+    path = lines[:1]
+    for line in lines[1:]:
+        while path[-1].indent >= line.indent and len(path) > 1:
+            path.pop()
+        siblings = path[-1].children
+        if siblings and siblings[-1].indent != line.indent:
+            raise line.fail("the indentation of this line matches none of the lines above it")
+        if len(path) > limits.INDENTATION:
+            raise line.fail(f"the lines are indented deeper than the limit of {limits.INDENTATION} levels")
+        siblings.append(line)
+        path.append(line)
+    return lines[0]
+
+
+def _logical_lines(text: str, file: str, first: int) -> list[Line]:
+    physical = text.split("\n")
+    spans: list[list[int]] = []  # first line, last line, indentation
+    brackets, is_open = 0, False
+    for index, content in enumerate(physical):
+        code = characters.plain(content)
+        if '"' in code or "#" in code or not code.isascii():
+            code = _STRING_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else '""', code)
+        words = code.strip()
+        if not words:
+            continue
+        indent = len(code[: code.index(words[0])].expandtabs())
+        if is_open or (spans and indent > spans[-1][2] and _continues(words, physical[spans[-1][0]])):
+            spans[-1][1] = index
+        else:
+            spans.append([index, index, indent])
+            brackets = 0
+        count = words.count
+        brackets += count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
+        is_open = brackets > 0 or words.endswith(_OPEN_ENDINGS)
+    return [
+        Line(Source("\n".join(physical[start : end + 1]), file, first + start), first + start, indent)
+        for start, end, indent in spans
+    ]
+
+
+def _continues(words: str, above: str) -> bool:
+    """Whether a deeper line that starts with `words` belongs to the line above."""
+    if words.startswith("by"):
+        return False  # it is a proof of one step, which comes to the same
+    if words[0] in "<>=!≤≥≠":
+        return words.startswith(("<->", "=>")) or above.split(None, 1)[0] in ("show", "assume", "have", "define", "let")
+    return _CONTINUATION.match(words) is not None
