@@ -1,0 +1,147 @@
+"""An exact, incremental simplex method for bounds on linear forms, after Dutertre and de Moura."""
+
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+
+from flint import fmpq
+
+from certify.kernel.normal import ONE, ZERO
+
+Reason = TypeVar("Reason")
+Row = dict[int, fmpq]
+_PIVOTS_BEFORE_BLAND = 60
+
+
+class Simplex(Generic[Reason]):
+    """Variables are numbered from 0. An infeasibility is a list of reasons, each with the weight of its bound.
+
+    A positive weight stands for a lower bound and a negative one for an upper bound; the weighted variables sum to 0.
+    """
+
+    def __init__(self, spend: Callable[[int], None]) -> None:
+        self.values: list[fmpq] = []
+        self.lower: dict[int, tuple[fmpq, Reason]] = {}
+        self.upper: dict[int, tuple[fmpq, Reason]] = {}
+        self._rows: dict[int, Row] = {}
+        self._columns: list[set[int]] = []
+        self._reluctance: list[int] = []
+        self._suspects: set[int] = set()
+        self._undo: list[tuple[dict[int, tuple[fmpq, Reason]], int, tuple[fmpq, Reason] | None]] = []
+        self._spend = spend
+
+    def variable(self, value: fmpq, reluctance: int = 0) -> int:
+        """A new variable. Those with the least `reluctance` are moved first."""
+        self.values.append(value)
+        self._columns.append(set())
+        self._reluctance.append(reluctance)
+        return len(self.values) - 1
+
+    def define(self, form: Iterable[tuple[int, fmpq]]) -> int:
+        """A new variable equal to a linear form in earlier ones."""
+        row: Row = {}
+        value = ZERO
+        for variable, coefficient in form:
+            value += coefficient * self.values[variable]
+            if variable in self._rows:
+                for other, factor in self._rows[variable].items():
+                    row[other] = row.get(other, ZERO) + coefficient * factor
+            else:
+                row[variable] = row[variable] + coefficient if variable in row else coefficient
+        defined = self.variable(value, 2)
+        row = self._rows[defined] = {variable: coefficient for variable, coefficient in row.items() if coefficient}
+        for variable in row:
+            self._columns[variable].add(defined)
+        return defined
+
+    def bound(self, variable: int, limit: fmpq, is_lower: bool, reason: Reason) -> None:
+        side = self.lower if is_lower else self.upper
+        old = side.get(variable)
+        if old is None or (limit > old[0] if is_lower else limit < old[0]):
+            self._undo.append((side, variable, old))
+            side[variable] = limit, reason
+            self._suspects.add(variable)
+
+    def mark(self) -> int:
+        return len(self._undo)
+
+    def restore(self, mark: int) -> None:
+        """Drop the bounds given since `mark`."""
+        while len(self._undo) > mark:
+            side, variable, old = self._undo.pop()
+            if old is None:
+                del side[variable]
+            else:
+                side[variable] = old
+
+    def _violated(self, variable: int) -> tuple[fmpq, Reason] | None:
+        value, low, high = self.values[variable], self.lower.get(variable), self.upper.get(variable)
+        return low if low and value < low[0] else high if high and value > high[0] else None
+
+    def check(self) -> list[tuple[Reason, fmpq]] | None:
+        """Move the values within the bounds, or say why that is impossible."""
+        for variable in sorted(self._suspects):
+            low, high = self.lower.get(variable), self.upper.get(variable)
+            if low and high and low[0] > high[0]:
+                return [(low[1], ONE), (high[1], -ONE)]
+            if variable not in self._rows and (broken := self._violated(variable)):
+                self._move(variable, broken[0] - self.values[variable])
+        pivots = 0
+        while self._suspects:
+            basic = min(self._suspects)
+            broken = self._violated(basic)
+            if broken is None:
+                self._suspects.remove(basic)
+                continue
+            row, change = self._rows[basic], broken[0] - self.values[basic]
+            rising = change > 0
+            blocks, free = [(broken[1], ONE if rising else -ONE)], []
+            for variable, coefficient in row.items():
+                limit = (self.upper if (coefficient > 0) == rising else self.lower).get(variable)
+                if limit and limit[0] == self.values[variable]:
+                    blocks.append((limit[1], -coefficient if rising else coefficient))
+                else:
+                    free.append(variable)
+            if not free:
+                return blocks
+            pivots += 1
+            entering = min(free, key=self._cost if pivots < _PIVOTS_BEFORE_BLAND else None)
+            self._move(entering, change / row[entering])
+            self._pivot(basic, entering)
+        return None
+
+    def _cost(self, variable: int) -> tuple[int, int, int]:
+        return self._reluctance[variable], len(self._columns[variable]), variable
+
+    def _move(self, variable: int, change: fmpq) -> None:
+        values, rows = self.values, self._rows
+        values[variable] += change
+        for basic in self._columns[variable]:
+            values[basic] += rows[basic][variable] * change
+        self._suspects.update(self._columns[variable])
+
+    def _pivot(self, basic: int, entering: int) -> None:
+        rows, columns = self._rows, self._columns
+        old = rows.pop(basic)
+        scale = -1 / old.pop(entering)
+        solved = {variable: coefficient * scale for variable, coefficient in old.items()}
+        solved[basic] = -scale
+        users, columns[entering] = columns[entering], set()
+        users.remove(basic)
+        for variable in solved:
+            columns[variable].discard(basic)
+            columns[variable].add(entering)
+        for user in users:
+            row = rows[user]
+            factor = row.pop(entering)
+            for variable, coefficient in solved.items():
+                if variable not in row:
+                    row[variable] = factor * coefficient
+                    columns[variable].add(user)
+                elif total := row[variable] + factor * coefficient:
+                    row[variable] = total
+                else:
+                    del row[variable]
+                    columns[variable].remove(user)
+        rows[entering] = solved
+        self._suspects.add(entering)
+        self._spend((len(users) + 4) * (len(solved) + 4) // 120)
