@@ -61,22 +61,27 @@ def _run(words: Sequence[str]) -> int:
     return status
 
 
-def run(words: Sequence[str]) -> int:
-    """Run one command line and give its exit status."""
+def _run_reporting_errors(words: Sequence[str]) -> int:
     try:
-        status = _run(words)
-        sys.stdout.flush()
-        return status
+        return _run(words)
     except InputError as error:
         warn(f"error: {error}")
         return 2
     except KeyboardInterrupt:
         warn("interrupted")
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
-        return 141
+
+
+def run(words: Sequence[str]) -> int:
+    """Run one command line and give its exit status."""
+    try:
+        status = _run_reporting_errors(words)
+        sys.stdout.flush()
+        return status
     except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
+        if isinstance(error, BrokenPipeError):
+            return 141
         warn(f"error: {error}")
         return 2
 

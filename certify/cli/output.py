@@ -22,7 +22,8 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    """Print to standard error."""
+    """Print to standard error, after all that was said before."""
+    sys.stdout.flush()
     print(harmless(text), file=sys.stderr)
 
 

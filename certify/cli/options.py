@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+import argparse
+import os
+
+
+def add_library(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--library",
+        metavar="DIR",
+        help="the folder in which IDs are looked up (default: ./certificates if it exists, else the bundled library)",
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def add_allow_conditional(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--allow-conditional", action="store_true", help="exit 0 even if results rest on postulates")
+
+
+def _processes(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 5):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of processes")
+    return int(text) or os.cpu_count() or 1
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    """The targets, `--library`, `--jobs` and `--json`."""
+    parser.add_argument(
+        "targets", nargs="*", metavar="ID|PATH", help="IDs, files or folders (default: the whole library)"
+    )
+    add_library(parser)
+    parser.add_argument(
+        "-j", "--jobs", type=_processes, default=1, metavar="N", help="use N processes; 0 is one a core (default: 1)"
+    )
+    add_json(parser)

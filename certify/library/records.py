@@ -1,0 +1,175 @@
+"""All that is known of one certificate, for `show`, citations and the site."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from textwrap import dedent
+
+from certify.kernel.terms import Symbol, Term
+from certify.library import entries
+from certify.library.checking import FAULTS, Library
+from certify.library.modules import Item
+from certify.library.results import Result, Verdict
+from certify.syntax import text
+from certify.syntax.declarations import Assertion, Definition
+
+
+class Record:
+    """A block of a source with its labels, which people wrote and nothing checks."""
+
+    def __init__(self, item: Item) -> None:
+        declaration = item.declaration()
+        labelled = declaration if isinstance(declaration, Assertion | Definition) else None
+        self.item = item
+        self.module = item.module.name
+        self.file, self.line = item.module.file, item.block.line
+        self.title: str = getattr(declaration, "title", "")
+        self.source = labelled and labelled.source
+        self.notes = labelled.notes if labelled else ()
+        self.narrower = declaration.narrower if isinstance(declaration, Assertion) else None
+
+
+class Defined(Record):
+    """A definition. `statement` and `latex` are printed from its symbol."""
+
+    def __init__(self, item: Item, symbol: Symbol) -> None:
+        super().__init__(item)
+        self.name, self.symbol = item.name, symbol
+
+    @property
+    def statement(self) -> str:
+        return text.definition(self.symbol)
+
+    @property
+    def latex(self) -> str:
+        from certify.syntax import latex
+
+        return latex.definition(self.symbol)
+
+
+class Certificate(Record):
+    """A theorem, axiom, postulate or instance. It is checked when its verdict is first asked for."""
+
+    def __init__(self, library: Library, item: Item) -> None:
+        super().__init__(item)
+        self.library = library
+        self.id, self.kind = item.name, item.kind
+
+    @cached_property
+    def result(self) -> Result:
+        return self.library.result(self.item)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @property
+    def axioms(self) -> tuple[str, ...]:
+        return self.result.axioms
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return self.result.assumptions
+
+    @property
+    def term(self) -> Term | None:
+        """The statement as the kernel sees it. An instance has none."""
+        return None if self.kind == "instance" else self.item.statement().term
+
+    @property
+    def statement(self) -> str:
+        """The statement as `for`, `assume` and `show` lines, printed from `term`."""
+        return self.result.statement if self.term is None else text.statement(self.item.statement())
+
+    @property
+    def latex(self) -> str | None:
+        from certify.syntax import latex
+
+        return None if self.term is None else latex.statement(self.item.statement())
+
+    @property
+    def outline(self) -> str:
+        """The proof as written, without the word `proof`. It guided the search; the kernel checked the steps found."""
+        first, _, rest = self.item.block.proof.removeprefix("proof").partition("\n")
+        lines = [line for line in rest.expandtabs().split("\n") if line.strip() and not line.startswith("#")]
+        return "\n".join(filter(None, [first.strip(), dedent("\n".join(lines))]))
+
+    @cached_property
+    def definitions(self) -> tuple[Defined, ...]:
+        """The definitions under the statement, at any depth, each before those that it uses first."""
+        names = entries.Names(self.item.module, self.line)
+        symbols = entries.defined_in(self.term) if self.term else []
+        seen = set(symbols)
+        for symbol in symbols:  # grows as it goes
+            symbols += [inner for inner in entries.defined_in(*entries.parts_of(symbol)) if inner not in seen]
+            seen.update(symbols[len(seen) :])
+        return tuple(Defined(item, symbol) for symbol in symbols if (item := names.definition(names.stored(symbol))))
+
+    @cached_property
+    def steps(self) -> int:
+        """The number of kernel steps in the certificate."""
+        try:
+            return len(self.library.entry(self.item).steps)
+        except FAULTS:
+            return 0
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        """The IDs that the certificate cites directly."""
+        return self.library.citations(self.item)
+
+    @property
+    def used_by(self) -> tuple[str, ...]:
+        """The IDs of the certificates in the library that cite this one directly."""
+        return tuple(self.library.citing.get(self.item, ()))
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.id}: {self.verdict}>"
+
+    def __str__(self) -> str:
+        label = "axiom" if self.result and self.kind == "axiom" else self.verdict
+        heading = [f"{self.id}  ({label})", *([self.title] if self.title else []), "", _indented(self.statement), ""]
+        fields = {
+            "rejected": [self.result.why],
+            "warning": [self.result.warning],
+            "source": [self.source],
+            "narrower": [self.narrower],
+            "note": self.notes,
+            "stated at": [self.item.place],
+        }
+        lines = [f"{label}: {value}" for label, values in fields.items() for value in values if value]
+        sections = {
+            "definitions": "\n".join(definition.statement for definition in self.definitions),
+            f"proof ({self.steps:,} kernel steps)": self.outline or ("found by the provers" if self.steps else ""),
+            "cites": "\n".join(self.uses),
+            "assumptions, which are not proved": self._titled(self.assumptions),
+            "axioms": self._titled(self.axioms),
+            "trusts": ", ".join(f"the {part}" for part in self.result.trusted if part != "kernel"),
+        }
+        lines += [f"\n{label}:\n{_indented(body)}" for label, body in sections.items() if body]
+        return "\n".join(heading + lines)
+
+    def _titled(self, ids: Iterable[str]) -> str:
+        items = [self.library.item(id) for id in ids]
+        return "\n".join(f"{item.name}: {self.library.result(item).statement}" for item in items)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        formula = f"<pre>{escape(self.statement)}</pre>" if self.latex is None else f"\\[{escape(self.latex)}\\]"
+        label = f"<code>{escape(self.id)}</code> <b>{self.verdict}</b> <code>{escape(self.title)}</code>"
+        details = f"<details><summary>What it rests on</summary><pre>{escape(str(self))}</pre></details>"
+        return f"<div><p>{label}</p>{formula}{details}</div>"
+
+
+def _indented(lines: str) -> str:
+    return "  " + lines.replace("\n", "\n  ")
+
+
+def load(library: Library, id: str) -> Certificate:
+    """The certificate with this ID, which may be written as a citation, `cert:ID`."""
+    return Certificate(library, library.item(id.removeprefix("cert:")))
+
+
+def catalogue(library: Library) -> list[Certificate]:
+    """The folder's own certificates, in the order of their files."""
+    return [Certificate(library, items[0]) for items in library.folder.claims.values()]

@@ -1,0 +1,42 @@
+"""Run jobs in several processes."""
+
+import signal
+from collections.abc import Callable, Collection, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from typing import TypeVar
+
+from certify.errors import InputError
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+
+
+def _end_at_interrupt() -> None:
+    """Ctrl-C ends a worker silently; the parent reports it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def in_parallel(
+    work: Callable[[_Job], _Result], after: Mapping[_Job, Collection[_Job]], processes: int
+) -> Iterator[_Result]:
+    """The result of each job, in order. A job starts once those in `after[job]` are done, unless they form a cycle."""
+    waiting = dict(after)
+    futures: dict[_Job, Future[_Result]] = {}
+    pool = ProcessPoolExecutor(min(processes, len(after)), initializer=_end_at_interrupt)
+    try:
+        for wanted in after:
+            while wanted not in futures or not futures[wanted].done():
+                done = {job for job, future in futures.items() if future.done()}
+                ready = [job for job, needs in waiting.items() if done.issuperset(needs)]
+                if not ready and len(done) == len(futures):
+                    ready = list(waiting)[:1]
+                for job in ready:
+                    del waiting[job]
+                    futures[job] = pool.submit(work, job)
+                wait([future for job, future in futures.items() if job not in done], return_when=FIRST_COMPLETED)
+            yield futures[wanted].result()
+    except BrokenProcessPool:
+        raise InputError("a worker process was killed, perhaps for want of memory; try --jobs 1") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
