@@ -13,7 +13,7 @@ from certify.library.entries import Names, RejectionError, stale
 from certify.library.folders import BUNDLED, Folder, Target, library_root
 from certify.library.format import Entry
 from certify.library.modules import AXIOMS, CLAIMS, Item, Module
-from certify.library.results import Result
+from certify.library.results import Result, Verdict
 from certify.syntax import text
 from certify.syntax.scope import Scope
 
@@ -268,7 +268,7 @@ def judge(
     premises = sorted(theorem.rests_on) if theorem else []
     assumptions = tuple(premise.name for premise in premises if premise.kind != "axiom")
     axioms = tuple(premise.name for premise in premises if premise.kind == "axiom")
-    verdict = "conditional" if assumptions else "proved"
+    verdict: Verdict = "conditional" if assumptions else "proved"
     trusted = ("enumerator",) if kind == "instance" else ("kernel",)
     return Result(id, verdict, statement, assumptions, axioms, kind, trusted, file, line, warning=warning)
 

@@ -128,7 +128,7 @@ class Certificate(Record):
     def __str__(self) -> str:
         label = "axiom" if self.result and self.kind == "axiom" else self.verdict
         heading = [f"{self.id}  ({label})", *([self.title] if self.title else []), "", _indented(self.statement), ""]
-        fields = {
+        fields: dict[str, Iterable[str | None]] = {
             "rejected": [self.result.why],
             "warning": [self.result.warning],
             "source": [self.source],
