@@ -3,12 +3,15 @@
 import time
 from collections.abc import Callable
 from enum import IntEnum
+from typing import TypeVar
 
 from certify.kernel.logic import apply, specialize_types
 from certify.kernel.symbols import FORALL
 from certify.kernel.terms import Lam, Term
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import Type, match_type
+
+_T = TypeVar("_T")
 
 
 class Effort(IntEnum):
@@ -42,15 +45,15 @@ class Search:
         self._parent: Search | None = None
 
     def spend(self, work: int = 1) -> None:
-        search: Search | None = self
-        spent = False
-        while search is not None:
-            search.work -= work
-            spent, search = spent or search.work < 0, search._parent
-        if spent or (self.deadline is not None and time.monotonic() > self.deadline):
+        self.work -= work
+        if self._parent is not None:
+            self._parent.spend(work)
+        elif self.deadline is not None and time.monotonic() > self.deadline:
+            raise ExhaustedError
+        if self.work < 0:
             raise ExhaustedError
 
-    def attempt(self, work: int, method: Callable[["Search"], Theorem | None]) -> Theorem | None:
+    def attempt(self, work: int, method: Callable[["Search"], _T | None]) -> _T | None:
         """Run `method` on at most `work` of this budget. Running out of that share, or of lemmas, gives None."""
         share = Search(self.lemma, work, self.deadline)
         share.notes, share._parent = self.notes, self

@@ -1,0 +1,274 @@
+"""A goal without quantifiers, attacked in stages that each add facts and call the ground solver."""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
+from functools import partial
+from itertools import combinations, islice
+
+from certify.kernel import symbols as s
+from certify.kernel.arithmetic import constraint
+from certify.kernel.logic import assume, discharge, propagate
+from certify.kernel.normal import meaning, polynomial
+from certify.kernel.terms import Term, Var, app, lam, number, subterms
+from certify.kernel.theorem import Theorem
+from certify.kernel.types import INT, REAL
+from certify.provers.auto.context import Context
+from certify.provers.auto.instances import BACKGROUND, FOCUS, GOAL, Index, anchored, completions
+from certify.provers.auto.matching import Binding
+from certify.provers.auto.operators import Operator, operators_in
+from certify.provers.auto.pointwise import pointwise, sign, termwise
+from certify.provers.auto.rules import Rule, written_name
+from certify.provers.auto.shapes import ORDER, is_predicate, is_quantified, is_transparent
+from certify.provers.auto.simplify import learn, settle, simplified, simplifier
+from certify.provers.derived import conjuncts_of, transport
+from certify.provers.ground import solve
+from certify.provers.search import Effort
+
+
+class Depth(IntEnum):
+    SHALLOW = 0  # the facts at hand
+    SIDE = 1  # also simplification, instances at the goal's own terms, and comparison under a binder
+    MAIN = 2  # everything
+
+
+Prove = Callable[[Term, Context, Depth], Theorem | None]
+_INSTANCES = 8  # of one rule in one round
+_SMALL_RANGE = 16  # an integer with at most this many values is tried at each
+_WORK = {Effort.LINEAR: 3_000, Effort.PRODUCTS: 3_000, Effort.FULL: 60_000}
+_SUBGOAL_WORK = 5_000
+
+
+class Problem:
+    """`goal` is the simplified form of `written`; the terms of both attract instances."""
+
+    def __init__(self, goal: Term, written: Term, context: Context, depth: Depth, prove: Prove) -> None:
+        self.goal, self.start, self.context, self.depth, self.prove = goal, context, context, depth, prove
+        self.index = Index().add([goal, written], GOAL)
+        self.linear: Theorem | None = None  # `goal ==` its form with sums and expectations expanded
+        self._tried: dict[Effort, tuple[object, int]] = {}
+        self._used: set[object] = set()
+        self._expanded = 0
+
+    def solve(self) -> Theorem | None:
+        main = self.depth is Depth.MAIN
+        if is_predicate(self.goal) and not main:
+            return None if is_transparent(self.goal.symbol) else self._ground(Effort.LINEAR)
+        if not self.context.cited and (proof := self._ground(Effort.LINEAR)):
+            return proof
+        if self.depth is Depth.SHALLOW:
+            return self._ground(Effort.PRODUCTS)
+        self.enriched()
+        if proof := self._ground(Effort.LINEAR) or self._ground(Effort.PRODUCTS):
+            return proof
+        stages = [self._instantiate, self._signs]
+        if main:
+            stages = [self._expand, self._pointwise, self._signs, self._exchange, self._lift, self._equate]
+            stages += [self._instantiate, self._enumerate]
+        elif self._operators(self.goal):
+            stages += [self._expand, self._pointwise]
+        for stage in stages:
+            if proof := stage() or self._ground(Effort.LINEAR) or self._ground(Effort.PRODUCTS):
+                return proof
+        if main:
+            self.context.workshop.notes.setdefault("stuck", ("the search came down to", self.goal))
+        return self._ground(Effort.FULL) if main and self.context.effort is Effort.FULL else None
+
+    def enriched(self) -> Context:
+        """The context with a first round of instances."""
+        if self.depth is Depth.MAIN:
+            self.index.add([fact.conclusion for fact in self.context.focus], FOCUS)
+            self.index.add([fact.conclusion for fact in reversed(self.context.facts)], BACKGROUND)
+        self._instantiate()
+        return self.context
+
+    def _ground(self, effort: Effort) -> Theorem | None:
+        goal = self.linear.conclusion.args[1] if self.linear else self.goal
+        facts = self.context.facts
+        if self._tried.get(effort) == (goal, len(facts)):
+            return None
+        self._tried[effort] = goal, len(facts)
+        work = _WORK[effort] // (1 if self.depth is Depth.MAIN else 5)
+        proof = self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
+        return transport(proof, self.linear) if proof and self.linear else proof
+
+    def _operators(self, *terms: Term) -> list[tuple[Operator, Term]]:
+        return list(dict.fromkeys(found for term in terms for found in operators_in(term, self.context)))
+
+    def _learn(self, theorems: Sequence[Theorem]) -> None:
+        before = len(self.context.facts)
+        self.context = learn(self.context, theorems)
+        if self._expanded:
+            self._expand_facts()
+        self.index.add([fact.conclusion for fact in self.context.facts[before:]], BACKGROUND)
+
+    def _instantiate(self) -> None:
+        context, main = self.context, self.depth is Depth.MAIN
+        for rule in context.cited:
+            bindings = completions(rule, rule.given, self.index, self.context, guessing=main)[:_INSTANCES]
+            found = self._instances(rule, bindings, Depth.SIDE if main else Depth.SHALLOW)
+            if main and bindings and not found and rule not in self._used:
+                found = self._instances(rule, bindings[:2], Depth.MAIN)
+            if found:
+                self._used.add(rule)
+            elif main and not bindings:
+                names = ", ".join(written_name(unknown) for unknown in rule.missing(rule.given))
+                context.workshop.notes.setdefault(rule.name, (f"found no values for all of {names}", None))
+            self._learn(found)
+        found = []
+        for rule in context.rules:
+            if all(rule.theorem is not other.theorem for other in context.cited):
+                bindings = completions(rule, rule.given, self.index, self.context, guessing=False)[:_INSTANCES]
+                found += self._instances(rule, bindings, Depth.SIDE if main else Depth.SHALLOW)
+        for rule in context.workshop.automatic["fact"]:
+            found += self._instances(rule, anchored(rule, self.index, self.context)[:_INSTANCES], Depth.SHALLOW)
+        self._learn(found)
+
+    def _instances(self, rule: Rule, bindings: Sequence[Binding], depth: Depth) -> list[Theorem]:
+        found = []
+        for binding in bindings:
+            key = rule, depth, *[binding.values[unknown.name] for unknown in rule.unknowns]
+            if key not in self._used and meaning(binding.resolve(rule.conclusion)) not in self.context.known:
+                self._used.add(key)
+                if theorem := self._instance(rule, binding, depth):
+                    found.append(theorem)
+        return found
+
+    def _instance(self, rule: Rule, binding: Binding, depth: Depth) -> Theorem | None:
+        """The instance with its premises proved. Those the ground solver could settle may stay as antecedents."""
+        context, cited = self.context, rule in self.context.cited
+        if depth is Depth.MAIN:
+            context = context.but(cited=tuple(other for other in context.cited if other.name != rule.name))
+        proofs, left_over = [], []
+        premises = [binding.resolve(premise) for premise in rule.premises]
+        for premise in sorted(premises, key=lambda p: not is_predicate(p)):
+            arithmetical = not is_quantified(premise) and not any(map(is_predicate, conjuncts_of(premise)))
+            proof = context.recall(premise)
+            if proof is None and (cited or not arithmetical or self._operators(binding.resolve(rule.conclusion))):
+                proof = context.workshop.attempt(_SUBGOAL_WORK, partial(self.prove, premise, context, depth))
+            if proof is None:
+                if cited:
+                    context.workshop.notes.setdefault(rule.name, ("could not show its premise", premise))
+                if not arithmetical or is_quantified(rule.conclusion):
+                    return None
+                left_over.append(premise)
+            proofs.append((premises.index(premise), proof or assume(premise)))
+        by_position = dict(proofs)
+        theorem = rule.instantiate(binding, [by_position[premises.index(premise)] for premise in premises])
+        if cited and not left_over:
+            context.workshop.notes[rule.name] = "gave", theorem.conclusion
+        return discharge(theorem, left_over) if left_over else theorem
+
+    def _expand(self) -> None:
+        """Push sums and expectations through sums and constant factors, in the goal and in the facts."""
+        if self._operators(self.goal, *[fact.conclusion for fact in self.context.focus]) or self.goal is s.FALSE:
+            self.linear = simplifier(self.context, linear=True).equation(self.goal)
+            if self.linear:
+                self.index.add([self.linear.conclusion.args[1]], GOAL)
+            self._expand_facts()
+            if proof := self._ground(Effort.LINEAR):
+                self._learn([proof])
+            else:
+                self._instantiate()
+
+    def _expand_facts(self) -> None:
+        context = self.context
+        fresh = [fact for fact in context.facts[self._expanded :] if self._operators(fact.conclusion)]
+        self.context = context.knowing([simplified(fact, context, linear=True) for fact in fresh])
+        self.index.add([fact.conclusion for fact in self.context.facts[len(context.facts) :]], BACKGROUND)
+        self._expanded = len(self.context.facts) or 1
+
+    def _at_depth(self, depth: Depth) -> Callable[[Term, Context], Theorem | None]:
+        return lambda goal, context: self.prove(goal, context, depth)
+
+    def _pointwise(self) -> Theorem | None:
+        if not self._operators(self.goal):
+            return None
+        derived = self.context.facts[len(self.start.facts) :] if self.context.cited else ()
+        helpers = [f for f in (*self.context.focus, *derived) if self._operators(f.conclusion)][:6]
+        helpers = [simplified(helper, self.context) for helper in helpers]
+        return pointwise(self.goal, self.context, self._at_depth(self.depth), helpers)
+
+    def _goals(self) -> list[Term]:
+        return [self.goal, *([self.linear.conclusion.args[1]] if self.linear else [])]
+
+    def _signs(self) -> None:
+        """Show that the goal's sums and expectations are positive where that matters, or else nonnegative."""
+        found = []
+        divisors = [t.args[-1] for t in subterms(self.goal) if t.symbol in (s.DIV, s.LOG, s.GT, s.LT) and t.args]
+        strict = {term for _, term in self._operators(*divisors, *(self.goal.args if self.goal.symbol is s.GT else ()))}
+        for _, term in self._operators(*self._goals())[:8]:
+            for strictly in (True, False) if term in strict else (False,):
+                attempt = partial(sign, term, self.context, self._at_depth(Depth.SIDE), strict=strictly)
+                if proof := self.context.workshop.attempt(_SUBGOAL_WORK // 5, attempt):
+                    found.append(proof)
+                    break
+        self._learn(found)
+
+    def _exchange(self) -> Theorem | None:
+        """Swap the order of nested sums and expectations."""
+        terms = [*self._goals(), *[simplified(f, self.context, linear=True).conclusion for f in self.context.focus]]
+        for _ in range(2):
+            index, before = Index().add(terms[::-1], GOAL), len(self.context.facts)
+            for rule in self.context.workshop.automatic["exchange"]:
+                self._learn(self._instances(rule, anchored(rule, index, self.context)[:4], Depth.SIDE))
+            terms = [fact.conclusion for fact in self.context.facts[before:]]
+            if not terms:
+                break
+            self._instantiate()
+            if proof := self._ground(Effort.PRODUCTS):
+                return proof
+        return None
+
+    def _lift(self) -> None:
+        """Sum, or take the expectation of, a cited or recent comparison that holds at every point."""
+        operators = dict.fromkeys(operator for operator, _ in self._operators(*self._goals()))
+        found = []
+        for rule in dict.fromkeys([*self.context.cited, *self.context.rules[-2:]]):
+            missing = rule.missing(rule.given)
+            for claim in conjuncts_of(rule.given.resolve(rule.conclusion)) if len(missing) == 1 else ():
+                if claim.symbol in (s.EQ, s.LE, s.GE) and claim.args[0].type is REAL:
+                    (point,) = [v for v in claim.free if v.name == missing[0].name] or missing
+                    for operator in operators:
+                        if operator.function.type.args[0].args[0] is point.type:
+                            lifted = claim.symbol(*[app(operator.function, lam(point, side)) for side in claim.args])
+                            attempt = partial(termwise, lifted, self.context, self._at_depth(Depth.SIDE))
+                            found.append(self.context.workshop.attempt(_SUBGOAL_WORK, attempt))
+        self._learn([theorem for theorem in found if theorem])
+
+    def _equate(self) -> None:
+        """Show that two sums or expectations in the problem are equal because their terms are."""
+        own = self._operators(self.goal)
+        others = self._operators(*[fact.conclusion for fact in self.context.focus])
+        pairs = [*combinations(own, 2), *[(a, b) for a in own for b in others if b not in own]]
+        equations = [s.EQ(a, b) for (first, a), (second, b) in pairs if first == second and meaning(a) != meaning(b)]
+        attempts = [partial(termwise, equation, self.context, self._at_depth(Depth.SIDE)) for equation in equations[:6]]
+        found = [self.context.workshop.attempt(_SUBGOAL_WORK // 5, attempt) for attempt in attempts]
+        self._learn([theorem for theorem in found if theorem])
+
+    def _enumerate(self) -> Theorem | None:
+        """Try each value of an integer that has only a few."""
+        for variable, low, high in islice(self._small_ranges(), 1):
+            cases = []
+            for value in range(low, high + 1):
+                equation = s.EQ(variable, number(value, INT))
+                proof = self.prove(self.goal, settle(self.start.assuming(equation)), self.depth)
+                if proof is None:
+                    return None
+                cases.append(discharge(proof, [equation]))
+            absurd = [propagate(s.OR(self.goal, s.NOT(case.conclusion.args[0])), [case]) for case in cases]
+            return solve(self.goal, [*self.start.facts, *absurd], self.context.search, Effort.LINEAR)
+        return None
+
+    def _small_ranges(self) -> Iterator[tuple[Var, int, int]]:
+        for variable in reversed(self.start.variables):
+            if variable.type is INT and variable in self.goal.free and variable not in self.start.values:
+                (atom,) = polynomial(variable)
+                lows, highs = [], []
+                for fact in self.start.facts:
+                    bound = constraint(fact.conclusion) if fact.conclusion.symbol in ORDER else None
+                    slope = bound.polynomial.get(atom) if bound else None
+                    if bound and slope and bound.polynomial.keys() <= {atom, ()}:
+                        edge = -bound.polynomial.get((), 0 * slope) / slope
+                        lows.append(int(edge.ceil())) if slope > 0 else highs.append(int(edge.floor()))
+                if lows and highs and min(highs) - max(lows) < _SMALL_RANGE:
+                    yield variable, max(lows), min(highs)

@@ -1,0 +1,218 @@
+"""Rewriting: definitions, projections, decided conditionals, equations of the library, and linearity."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+
+from certify.kernel import symbols as s
+from certify.kernel.definitions import unfold
+from certify.kernel.logic import abstract, chain, propagate, rewrite
+from certify.kernel.normal import TRUTH, constant, meaning, polynomial
+from certify.kernel.terms import Lam, Recursion, Term, Var, app, number, subterms, transform
+from certify.kernel.theorem import Theorem
+from certify.kernel.types import INT
+from certify.provers.auto.context import Context
+from certify.provers.auto.instances import BACKGROUND, Index, completions
+from certify.provers.auto.matching import match
+from certify.provers.auto.operators import congruence, expand, operator_of
+from certify.provers.auto.rules import Rule
+from certify.provers.auto.shapes import LOGIC, QUANTIFIERS, RING, symbols_in, tidy
+from certify.provers.derived import negate, restate
+
+_UNROLLED = 8  # a recursion on a larger numeral unfolds only when asked
+_PASSES = 400
+
+
+class Simplifier:
+    """Simplifies in one context. With `linear`, it also pushes sums and expectations through sums and constants."""
+
+    def __init__(self, context: Context, linear: bool) -> None:
+        self.context, self.linear = context, linear
+        self._redexes: dict[Term, tuple[Theorem, ...]] = {}
+        self._results: dict[Term, Theorem | None] = {}
+
+    def equation(self, term: Term) -> Theorem | None:
+        """`term == ` its simplest form, or None if that is the term itself."""
+        if term not in self._results:
+            steps: list[Theorem] = []
+            current, seen = term, {term}
+            while len(steps) < _PASSES and (equations := self._outermost(current)):
+                self.context.search.spend(2)
+                step = equations[0] if equations[0].conclusion.args[0] is current else rewrite(current, equations)
+                current = step.conclusion.args[1]
+                if current in seen:
+                    break
+                steps.append(step)
+                seen.add(current)
+            self._results[term] = chain(steps[0], steps[1:]) if len(steps) > 1 else next(iter(steps), None)
+        return self._results[term]
+
+    def _outermost(self, term: Term) -> tuple[Theorem, ...]:
+        found = self._redexes.get(term)
+        if found is None:
+            if term.symbol in QUANTIFIERS:
+                found = ()
+            elif (step := self._reduce(term)) or (isinstance(term, Lam) and (step := self._function(term))):
+                found = (step,)
+            elif operator := operator_of(term, self.context):
+                found = self._inside(term.args[:-1])
+                step = None if found else self._under(term)
+                if not found and not step and self.linear:
+                    step = expand(term, operator, self.context)
+                found = (step,) if step else found
+            elif term.symbol is s.IF and term.args and self.context.evaluating:
+                found = self._inside(term.args[:1]) or self._inside(term.args[1:])
+            else:
+                found = self._inside(term.args)
+            self._redexes[term] = found
+        return found
+
+    def _inside(self, terms: Iterable[Term]) -> tuple[Theorem, ...]:
+        return tuple(dict.fromkeys(step for term in terms for step in self._outermost(term)))
+
+    def _function(self, function: Term) -> Theorem | None:
+        variable = self.context.fresh_for(function)
+        inner = simplifier(self.context.fixing(variable), self.linear).equation(app(function, variable))
+        return inner and abstract(inner, variable)
+
+    def _under(self, term: Term) -> Theorem | None:
+        operator, function = operator_of(term, self.context), term.args[-1]
+        variable = self.context.fresh_for(function)
+        guard = operator and operator.guard(variable, function, self.context)
+        inside = self.context.fixing(variable)
+        inner = simplifier(inside.assuming(guard) if guard else inside, self.linear).equation(app(function, variable))
+        return inner and congruence(term, inner, variable, guard, self.context)
+
+    def _reduce(self, term: Term) -> Theorem | None:
+        context, symbol, args = self.context, term.symbol, term.args
+        if isinstance(term, Var):
+            return context.values.get(term)
+        if symbol in LOGIC or (symbol in RING and not context.rewriting):
+            return None
+        if symbol is s.IF and len(args) >= 3:
+            return self._applied(term, 3, self._decide(*args[:3]))
+        if symbol in (s.FST, s.SND) and args and args[0].symbol is s.PAIR:
+            return self._applied(term, 1, context.search.use(f"foundations.{symbol.name}", *args[0].args))
+        if context.evaluating and (step := self._unfold(term)):
+            return step
+        for rule in (*context.rewriting, *context.workshop.automatic["simplify"]):
+            if step := self._rewrite(rule, term):
+                return step
+        return self._unfold(term)
+
+    def _applied(self, term: Term, count: int, equation: Theorem | None) -> Theorem | None:
+        return equation and (equation if len(term.args) == count else rewrite(term, [equation]))
+
+    def _decide(self, condition: Term, yes: Term, no: Term) -> Theorem | None:
+        for claim, lemma in ((condition, "if-true"), (negate(condition), "if-false")):
+            if proof := propagate(claim, []) if meaning(claim) == TRUTH else self.context.recall(claim):
+                return self.context.search.use(f"foundations.{lemma}", condition, yes, no, proof)
+        return None
+
+    def _rewrite(self, rule: Rule, term: Term) -> Theorem | None:
+        left = rule.conclusion.args[0]
+        if (left.symbol or left.head) is not (term.symbol or term.head) or not _skeleton(left) <= symbols_in(term):
+            return None
+        if len(left.args) > len(term.args):
+            return None
+        part = app(term.head, *term.args[: len(left.args)])
+        for start in islice(match(left, part, rule.given), 3):
+            if not all(_is_written(value, part) for value in start.values.values()):
+                continue
+            bindings = [start]
+            if rule.missing(start):
+                index = Index().add([fact.conclusion for fact in self.context.facts], BACKGROUND)
+                bindings = completions(rule, start, index, self.context, guessing=True)[:3]
+            for binding in bindings:
+                proofs = []
+                for premise in rule.premises:
+                    if (proof := self.context.side(binding.resolve(premise))) is None:
+                        self.context.workshop.notes[rule.name] = "could not show its premise", binding.resolve(premise)
+                        break
+                    proofs.append(proof)
+                else:
+                    equation = rule.instantiate(binding, proofs)
+                    equation = restate(equation, s.EQ(part, equation.conclusion.args[1]))
+                    return self._applied(term, len(left.args), equation)
+        return None
+
+    def _unfold(self, term: Term) -> Theorem | None:
+        symbol, context = term.symbol, self.context
+        if symbol is None or symbol.definition is None:
+            return None
+        asked = context.evaluating or symbol in context.unfolding
+        if not isinstance(symbol.definition, Recursion):
+            return unfold(term) if asked else None
+        if len(term.args) <= symbol.definition.position or not (asked or term.type.name not in ("pair", "fun")):
+            return None
+        subject = term.args[symbol.definition.position]
+        if subject.type is not INT:
+            return unfold(term) if subject.symbol in (s.NIL, s.APPEND) else None
+        return self._unfold_count(term, subject, asked)
+
+    def _unfold_count(self, term: Term, subject: Term, asked: bool) -> Theorem | None:
+        """A recursion on an integer unfolds at numerals, at `n + 1` if that is positive, and when asked at `n <= 0`."""
+        value, offset = constant(polynomial(subject)), polynomial(subject).get((), 0)
+        if not asked and (offset > _UNROLLED or (value is None and offset < 1)):
+            return None
+        equation = unfold(term)
+        condition, base, later = equation.conclusion.args[1].args
+        before = s.SUB(subject, number(1, INT))
+        later = transform(later, lambda part, _: tidy(before) if part is before else None)
+        if value is not None:
+            branch = self._decide(condition, base, later)
+        else:
+            lemma, claim = ("if-false", s.NOT(condition)) if offset >= 1 else ("if-true", condition)
+            proof = self.context.side(claim)
+            branch = proof and self.context.search.use(f"foundations.{lemma}", condition, base, later, proof)
+        return branch and chain(equation, [branch])
+
+
+def _is_written(value: Term, term: Term) -> bool:
+    """Whether to accept this value from a match with `term`: `n + 1` matches `m + 2` and `3`, but not `m` or `100`."""
+    if value.type is not INT or value in subterms(term):
+        return True
+    return bool(0 <= polynomial(value).get((), 0) < _UNROLLED)
+
+
+@cache
+def _skeleton(pattern: Term) -> frozenset[object]:
+    """Symbols that every match of the pattern must have."""
+    return frozenset(symbol for symbol in symbols_in(pattern) if symbol.definition is not None)
+
+
+def simplifier(context: Context, linear: bool = False) -> Simplifier:
+    found = context.memory.get(("simplifier", linear))
+    if not isinstance(found, Simplifier):
+        found = context.memory["simplifier", linear] = Simplifier(context, linear)
+    return found
+
+
+def simplified(theorem: Theorem, context: Context, linear: bool = False) -> Theorem:
+    claim = theorem.conclusion
+    if claim.symbol is s.EQ and claim.args[0] in context.values and context.values[claim.args[0]] is theorem:
+        return theorem
+    equation = simplifier(context, linear).equation(claim)
+    return propagate(equation.conclusion.args[1], [theorem, equation]) if equation else theorem
+
+
+def learn(context: Context, theorems: Iterable[Theorem]) -> Context:
+    """The context with these facts, both as they stand and simplified."""
+    done = len(context.facts)
+    return settle(context.knowing(theorems), done)
+
+
+def settle(context: Context, done: int = 0) -> Context:
+    """Add the simplified forms of the facts from number `done` on."""
+    for _ in range(4):
+        fresh, done = context.facts[done:], len(context.facts)
+        context = context.knowing([simplified(fact, context) for fact in fresh])
+    return context
+
+
+def as_rewrite(rule: Rule) -> bool:
+    """Whether the rule is an equation whose left side can be looked for."""
+    if rule.conclusion.symbol is not s.EQ:
+        return False
+    left = rule.conclusion.args[0]
+    return not (isinstance(left.head, Var) and left.head.name[0] == "?") and bool(left.args)

@@ -1,0 +1,86 @@
+"""Proving one step of a source from its hints."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+
+from certify.kernel.terms import Symbol, Term
+from certify.kernel.theorem import Theorem
+from certify.provers.auto.context import Context, Workshop
+from certify.provers.auto.prove import prove, side
+from certify.provers.auto.rules import Rule, rules_of
+from certify.provers.auto.shapes import is_quantified
+from certify.provers.auto.simplify import as_rewrite, learn, settle, simplifier
+from certify.provers.search import Effort, MissingLemmaError, Search
+
+# What may follow `automatic` in a source, and how the provers then use the theorem unasked.
+USES = {
+    "simplify": "an equation, used from left to right",
+    "rule": "proves a side condition that matches its conclusion",
+    "fact": "added wherever its main term occurs",
+    "exchange": "swaps two binders",
+    "induction": "an induction principle",
+}
+_WORK = {Effort.PRODUCTS: 25_000, Effort.FULL: 120_000}
+_ENDLESS = 10**15
+
+
+@dataclass
+class Hints:
+    rules: list[Rule] = field(default_factory=list)
+    facts: list[Theorem] = field(default_factory=list)
+    unfolding: set[Symbol] = field(default_factory=set)
+    evaluating: bool = False
+
+
+@cache
+def lemma_rules(name: str, theorem: Theorem) -> list[Rule]:
+    return rules_of(name, theorem, lemma=True)
+
+
+def start(lemma: Callable[[str], Theorem], automatic: Iterable[tuple[str, Sequence[str]]]) -> Context:
+    """A context without facts, in which the lemmas marked `automatic` are at work."""
+    rules: dict[str, list[Rule]] = {use: [] for use in USES}
+    for name, uses in automatic:
+        try:
+            found = lemma_rules(name, lemma(name))
+        except MissingLemmaError:
+            continue
+        for use in USES.keys() & uses:
+            rules[use] += [rule for rule in found if use != "simplify" or as_rewrite(rule)]
+    return Context(Workshop(Search(lemma, _ENDLESS), rules, side))
+
+
+def prove_step(goal: Term, context: Context, hints: Hints) -> Theorem | None:
+    """Try the cheap methods before the dear ones, each with and without rewriting by the cited equations."""
+    workshop = context.workshop
+    workshop.notes.clear()
+    workshop.search.notes.clear()
+    hinted = context.but(cited=tuple(hints.rules), unfolding=frozenset(hints.unfolding), evaluating=hints.evaluating)
+    rewrites = tuple(filter(as_rewrite, hints.rules))
+    for effort, work in _WORK.items():
+        for rewriting in dict.fromkeys([(), rewrites]):
+            variant = hinted.but(effort=effort, rewriting=rewriting)
+            if proof := workshop.attempt(work * (4 if hints.evaluating else 1), partial(_run, goal, variant, hints)):
+                return proof
+    return None
+
+
+def _run(goal: Term, context: Context, hints: Hints) -> Theorem | None:
+    if context.rewriting and not _is_rewritten(goal, context):
+        return None
+    if context.unfolding:
+        reread = {rule.theorem: None for rule in context.rules}
+        rules = [rule for fact in reread for rule in rules_of("a fact", fact, context.unfolding, lemma=False)]
+        context = settle(context.but(rules=tuple(rules)))
+    before = len(context.facts)
+    context = learn(context, hints.facts)
+    return prove(goal, context.but(focus=(*hints.facts, *context.facts[before:], *context.focus)))
+
+
+def _is_rewritten(goal: Term, context: Context) -> bool:
+    """Whether the cited equations may change the goal."""
+    if is_quantified(goal):
+        return True
+    with_them, without = (simplifier(c).equation(goal) for c in (context, context.but(rewriting=())))
+    return (with_them and with_them.conclusion) is not (without and without.conclusion)
