@@ -39,6 +39,13 @@ class Clause(NamedTuple):
     expression: Expression
 
 
+class Clauses(NamedTuple):
+    """A statement without its labels."""
+
+    clauses: tuple[Clause, ...]
+    conclusion: Expression
+
+
 class Assertion(NamedTuple):
     """A theorem, an axiom or a postulate. `name` is its ID; `automatic` is None without such a line."""
 

@@ -7,12 +7,12 @@ from certify.kernel.terms import Symbol, Term, Var, app, lam, transform, var
 from certify.kernel.types import INT, function
 from certify.syntax.declarations import Definition
 from certify.syntax.inference import Inference, pattern_hint
-from certify.syntax.notation import Alias, Notation, Written, written
+from certify.syntax.notation import Alias, Notation, Written
 from certify.syntax.scope import Scope, elaborate
 from certify.syntax.tree import Expression, pattern_names
 
 
-def define(scope: Scope, declaration: Definition) -> Symbol:
+def define(scope: Scope, declaration: Definition) -> tuple[Symbol, Written]:
     names = tuple(pattern_hint(parameter.args[0]) for parameter in declaration.parameters)
     for index, name in enumerate(names):
         if name in names[:index] and name != "_":
@@ -28,13 +28,10 @@ def define(scope: Scope, declaration: Definition) -> Symbol:
         symbol = definitions.define(declaration.name, term)
     except RuleError as error:
         raise declaration.body.error(error.reason) from None
-    written[symbol] = Written(
-        names, (), Notation([term], inference.aliases.values(), inference.contracted, scope.lookup)
-    )
-    return symbol
+    return symbol, Written(names, (), Notation([term], inference.aliases.values(), inference.contracted, scope.lookup))
 
 
-def _abstract(variables: list[Var], body: Term) -> Term:
+def abstract(variables: list[Var], body: Term) -> Term:
     for variable in reversed(variables):
         body = lam(variable, body)
     return body
@@ -64,7 +61,7 @@ class _Recursion:
         for variable in self.others:
             self.scope = self.scope.bind(variable.name, variable)
 
-    def define(self) -> Symbol:
+    def define(self) -> tuple[Symbol, Written]:
         (_, first), (pattern, second) = self._cases()
         base = self._value(self.scope, first)
         if self.itself in base.free:
@@ -81,14 +78,13 @@ class _Recursion:
         scope = self.scope
         for part, variable in zip(parts, variables, strict=True):
             scope = _destructure(scope, part, variable)
-        base = _abstract(self.others, base)
+        base = abstract(self.others, base)
         earlier = var("the earlier value", base.type)
         value = self._recurse(self._value(scope, second), variables[0], earlier, second, case[0])
-        step = _abstract([*variables, earlier, *self.others], value)
+        step = abstract([*variables, earlier, *self.others], value)
         symbol = definitions.define_recursive(self.declaration.name, self.position, base, step)
         notation = Notation([base, step], self.aliases.values(), self.contracted, self.scope.lookup)
-        written[symbol] = Written(self.names, case, notation)
-        return symbol
+        return symbol, Written(self.names, case, notation)
 
     def _cases(self) -> list[tuple[Expression, Expression]]:
         name = self.declaration.body.name

@@ -8,11 +8,12 @@ from certify.kernel.types import Type
 
 
 class Alias(NamedTuple):
-    """`type name(parameters) = body`."""
+    """`type name(parameters) = body`. `uses` holds the aliases that its body was written with."""
 
     name: str
     parameters: tuple[Type, ...]
     body: Type
+    uses: tuple["Alias", ...] = ()
 
 
 Lookup = Callable[[str], Symbol | Alias | None]

@@ -22,7 +22,7 @@ _TOKEN = re.compile(
 _WORD, _SIGN, _NUMBER, _STRING, _TYPE_VARIABLE, _SUPERSCRIPT, _OTHER, _END = range(1, 9)
 _KINDS = {_NUMBER: "$NUMBER", _STRING: "$STRING", _TYPE_VARIABLE: "$TYPE_VARIABLE", _SUPERSCRIPT: "$SUPERSCRIPT"}
 _ID_TAIL = re.compile(r"(?:[-./][A-Za-z0-9_]+)*")
-_BINDER_FOLLOWS = re.compile(r"\s+(?!(?:and|or|in|then|else|by|with)\b)[^\W\d]|\s*\([\w\s,()']*\)\s*(?:in\b|∈)\s*\[")
+_BINDER_FOLLOWS = re.compile(r"\s+(?!(?:and|or|in|then|else|by|with)\b)[^\W\d]")
 
 _RELATIONS = {"==": "== =", "<=": "<= ≤ ⩽ ≦", ">=": ">= ≥ ⩾ ≧", "!=": "!= ≠", "<": "<", ">": ">"}
 _SYNONYMS = {

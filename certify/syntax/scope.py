@@ -7,9 +7,9 @@ from certify.kernel.errors import RuleError
 from certify.kernel.terms import Symbol, Term, var
 from certify.kernel.types import INT, PROP, REAL, Type, make_type, substitute_type
 from certify.syntax import characters, limits
-from certify.syntax.declarations import Assertion, Definition, TypeDeclaration
+from certify.syntax.declarations import Assertion, Clauses, Definition, TypeDeclaration
 from certify.syntax.inference import Inference, pattern_hint
-from certify.syntax.notation import Alias, Lookup, Notation, Statement
+from certify.syntax.notation import Alias, Lookup, Notation, Statement, written
 from certify.syntax.tree import Expression, binder_names
 from certify.syntax.unification import MismatchError
 
@@ -71,7 +71,7 @@ class Scope:
 
             raise bad_type(node, len(alias.parameters) if isinstance(alias, Alias) else BUILT_IN_TYPES.get(name), self)
         if used is not None:
-            used[name] = alias
+            used.update({each.name: each for each in (alias, *alias.uses)})
         return _small(node, substitute_type(alias.body, dict(zip(alias.parameters, args, strict=True))))
 
     def term(self, expression: Expression, expected: Type | None = None) -> Term:
@@ -84,7 +84,7 @@ class Scope:
         inference = Inference(self)
         return elaborate(inference, expression, inference.types.instance(pattern))
 
-    def statement(self, declaration: Assertion) -> Statement:
+    def statement(self, declaration: Assertion | Clauses) -> Statement:
         variables: list[str] = []
         hypotheses: list[str | None] = []
         shape = []
@@ -114,7 +114,8 @@ class Scope:
 
         if declaration.name in BUILT_IN or declaration.name in BUILT_IN_TYPES:
             raise declaration.body.error(f"`{declaration.name}` is built in and cannot be defined again")
-        return define(self, declaration)
+        symbol, written[symbol] = define(self, declaration)
+        return symbol
 
     def alias(self, declaration: TypeDeclaration) -> Alias:
         if declaration.name in BUILT_IN or declaration.name in BUILT_IN_TYPES:
@@ -124,12 +125,13 @@ class Scope:
             if node.name[0] != "'" or make_type(node.name) in parameters:
                 raise node.error("the parameters of a type are different type variables, such as `'a, 'b`")
             parameters.append(make_type(node.name))
-        body = self.type(declaration.body)
+        used: dict[str, Alias] = {}
+        body = self.type(declaration.body, used)
         if body.variables != set(parameters):
             raise declaration.body.error(
                 f"the type variables here must be exactly the parameters of `{declaration.name}`"
             )
-        return Alias(declaration.name, tuple(parameters), body)
+        return Alias(declaration.name, tuple(parameters), body, tuple(used.values()))
 
 
 class ClaimScope(Scope):
