@@ -149,7 +149,7 @@ def anchored(rule: Rule, index: Index, context: Context) -> list[Binding]:
 def _ranked(rule: Rule, bindings: Iterable[Binding], index: Index, context: Context) -> list[Binding]:
     distinct: dict[tuple[int, ...], Binding] = {}
     for binding in islice(bindings, 4 * _CANDIDATES):
-        distinct.setdefault(tuple(meaning(binding.values[unknown.name]) for unknown in rule.unknowns), binding)
+        distinct.setdefault(tuple(map(meaning, rule.values(binding))), binding)
         if len(distinct) == _CANDIDATES:
             break
     if len(distinct) < 2:

@@ -126,7 +126,7 @@ class Problem:
     def _instances(self, rule: Rule, bindings: Sequence[Binding], depth: Depth) -> list[Theorem]:
         found = []
         for binding in bindings:
-            key = rule, depth, *[binding.values[unknown.name] for unknown in rule.unknowns]
+            key = rule, depth, rule.values(binding)
             if key not in self._used and meaning(binding.resolve(rule.conclusion)) not in self.context.known:
                 self._used.add(key)
                 if theorem := self._instance(rule, binding, depth):

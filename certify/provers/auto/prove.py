@@ -8,7 +8,7 @@ from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.logic import abstract, discharge, generalize, propagate
 from certify.kernel.normal import TRUTH, meaning
-from certify.kernel.terms import Term, app, number, var
+from certify.kernel.terms import Term, app, lam, number, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.auto.context import Context
@@ -150,7 +150,7 @@ def _witness(goal: Term, context: Context, depth: Depth) -> Theorem | None:
     pattern = Rule("the goal", propagate(s.TRUE, []), body, unknowns=tuple(unknowns))
     index = Index().add([goal], BACKGROUND).add([fact.conclusion for fact in reversed(context.facts)], GOAL)
     candidates = [
-        [b.values[u.name] for u in unknowns] for b in completions(pattern, EMPTY, index, context, guessing=False)
+        [b.values.get(u.name) or s.CHOOSE(lam(u, s.TRUE)) for u in unknowns] for b in completions(pattern, EMPTY, index, context, guessing=False)
     ]
     plain = []
     for unknown in unknowns:

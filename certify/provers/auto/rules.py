@@ -7,9 +7,9 @@ from functools import cached_property
 from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.logic import apply, propagate, specialize_types
-from certify.kernel.terms import Lam, Num, Symbol, Term, Var, app, number, substitute_types, subterms, var
+from certify.kernel.terms import Lam, Num, Symbol, Term, Var, app, binder, number, substitute_types, subterms, var
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import INT, Type
+from certify.kernel.types import INT, Type, substitute_type
 from certify.provers.auto.matching import EMPTY, Binding, unknown_type, unknowns_in
 from certify.provers.auto.shapes import LOGIC, RING, is_quantified, is_transparent
 from certify.provers.derived import conjuncts_of, transport
@@ -39,13 +39,21 @@ class Rule:
         found = [*self.conclusion_triggers, *[t for premise in self.premises for t in triggers(premise)]]
         return list(dict.fromkeys(found))
 
+    @cached_property
+    def needed(self) -> list[Var]:
+        """The unknowns that matter to this rule; any value will do for the others."""
+        return [u for u in self.unknowns if any(u in part.free for part in (self.conclusion, *self.premises))]
+
     def missing(self, binding: Binding) -> list[Var]:
-        return [unknown for unknown in self.unknowns if unknown.name not in binding.values]
+        return [unknown for unknown in self.needed if unknown.name not in binding.values]
+
+    def values(self, binding: Binding) -> tuple[Term, ...]:
+        return tuple(binding.values[unknown.name] for unknown in self.needed)
 
     def instantiate(self, binding: Binding, proofs: Sequence[Theorem]) -> Theorem:
         """The conclusion at a complete binding, from a proof of each premise."""
         theorem = self.theorem
-        types = [(v, binding.types.get(unknown_type(v), v)) for v in self.type_variables]
+        types = [(v, binding.types.get(unknown_type(v), unknown_type(v))) for v in self.type_variables]
         if types := [(variable, type) for variable, type in types if variable is not type]:
             theorem = specialize_types(theorem, types)
         terms: list[Term] = []
@@ -53,7 +61,7 @@ class Rule:
         remaining = iter(proofs)
         for move in (*self.path, None):
             if isinstance(move, Var):
-                terms.append(binding.values[move.name])
+                terms.append(binding.values.get(move.name) or _anything(substitute_type(move.type, binding.types)))
             elif move == PREMISE:
                 taken.append(next(remaining))
             else:
@@ -66,6 +74,10 @@ class Rule:
         return theorem
 
 
+def _anything(type: Type) -> Term:
+    return s.CHOOSE(binder(type, s.TRUE))
+
+
 def written_name(unknown: Var) -> str:
     return unknown.name[1:].rpartition("#")[0]
 
@@ -73,7 +85,7 @@ def written_name(unknown: Var) -> str:
 def bound_name(predicate: Term) -> str:
     """A name for the variable of a function."""
     if isinstance(predicate, Lam):
-        return predicate.hint.strip("?%").partition("#")[0] or "x"
+        return predicate.hint.strip("?%").partition("#")[0] if predicate.hint[:1] != "(" else "p"
     domain = predicate.type.args[0]
     return "i" if domain is INT else "h" if domain.name == "list" else "x"
 

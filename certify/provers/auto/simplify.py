@@ -138,12 +138,12 @@ class Simplifier:
 
     def _unfold(self, term: Term) -> Theorem | None:
         symbol, context = term.symbol, self.context
-        if symbol is None or symbol.definition is None:
+        if symbol is None or symbol.definition is None or term.type.name == "fun":
             return None
         asked = context.evaluating or symbol in context.unfolding
         if not isinstance(symbol.definition, Recursion):
             return unfold(term) if asked else None
-        if len(term.args) <= symbol.definition.position or not (asked or term.type.name not in ("pair", "fun")):
+        if term.type.name == "pair" and not asked:  # a law is better taken apart by its lemmas
             return None
         subject = term.args[symbol.definition.position]
         if subject.type is not INT:

@@ -64,7 +64,7 @@ def _with_arguments(hint: Hint, rules: list[Rule], state: State) -> list[Rule]:
                 rule = _give(rule, unknown, expression, state) if expression else rule
             found.append(rule)
     if not found:
-        names_in_order = ", ".join(map(written_name, max((rule.unknowns for rule in rules), key=len)))
+        names_in_order = ", ".join(map(written_name, max(rules, key=lambda rule: len(rule.unknowns)).unknowns))
         raise StepError(f"the variables of `{hint.name}` are: {names_in_order or 'none'}")
     return found
 
