@@ -29,13 +29,19 @@ def listed(source: Source, offset: int, *values: Any) -> list[Any]:
 first = empty = listed
 
 
-def more(source: Source, offset: int, values: list[Any], *further: Any) -> list[Any]:
-    values += further
-    return values
+def more(source: Source, offset: int, values: list[Any], value: Any) -> list[Any]:
+    return joined(source, offset, values, [value])
+
+
+def further_link(source: Source, offset: int, items: list[Any], sign: str, operand: Expression) -> list[Any]:
+    items += (sign, operand)
+    return items
 
 
 def joined(source: Source, offset: int, values: list[Any], further: list[Any]) -> list[Any]:
     values += further
+    if len(values) > limits.ITEMS:
+        raise source.error(f"the list is longer than the limit of {limits.ITEMS} items", offset)
     return values
 
 
@@ -113,8 +119,8 @@ def chain(source: Source, offset: int, items: list[Any]) -> Expression:
     if len(signs) > 1:
         if signs.count("!=") > 1:
             raise source.error("`a != b != c` does not say whether a and c differ; join the parts with `and`", offset)
-        if len(signs) > limits.NESTING:
-            raise source.error(f"the chain is longer than the limit of {limits.NESTING} relations", offset)
+        if len(signs) > limits.ITEMS:
+            raise source.error(f"the chain is longer than the limit of {limits.ITEMS} relations", offset)
     return Expression("chain", " ".join(signs), tuple(items[::2]), source, offset)
 
 

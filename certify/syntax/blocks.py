@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from certify.errors import suggestion
 from certify.syntax import characters, limits
 
 KINDS = ("import", "type", "define", "theorem", "axiom", "postulate", "instance")
@@ -84,13 +85,13 @@ def _problem(kind: str, name: str) -> str:
         wanted = "an ID of lower-case words joined by dots and hyphens, such as `paper.main-lemma`"
     if valid and kind in KINDS and len(name) <= limits.NAME:
         return ""
-    from certify.syntax.messages import quoted, suggestion
+    from certify.syntax.messages import quoted
 
     strange = [c for c in kind + name if not (c.isascii() and c.isprintable()) and c not in characters.GREEK]
     if strange:
         cause = characters.refusal(strange[0])
     elif kind not in KINDS:
-        advice = "; did you mean `theorem`?" if kind in ("lemma", "corollary") else suggestion(kind, (*KINDS, "proof"))
+        advice = "; did you mean theorem?" if kind in ("lemma", "corollary") else suggestion(kind, (*KINDS, "proof"))
         cause = f"{quoted(kind)} does not start a declaration"
         cause += advice or f"; indent the line, or start it with one of {', '.join(KINDS)}"
     elif len(name) > limits.NAME:

@@ -31,8 +31,8 @@ _SPELLINGS = {
     "μ": "\u00b5",
     "Δ": "\u2206",
     "Ω": "\u2126",
-    "ε": "ϵ",
-    "φ": "ϕ",
+    "ε": "ϵ𝜖",
+    "φ": "ϕ𝜙",
     "θ": "ϑ",
     "ρ": "ϱ",
     "κ": "ϰ",
@@ -40,6 +40,9 @@ _SPELLINGS = {
     "1": "𝟙",
 }
 _PLAIN = {ord(typed): plain for plain, others in _SPELLINGS.items() for typed in others}
+# Italic letters, as they are copied out of a typeset paper.
+_PLAIN |= {0x1D434 + i: chr(ord("A") + i) for i in range(26)} | {0x1D44E + i: chr(ord("a") + i) for i in range(26)}
+_PLAIN |= {0x1D6FC + ord(letter) - ord("α"): letter for letter in GREEK if letter.islower()} | {0x210E: "h"}
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 

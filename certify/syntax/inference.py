@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from flint import fmpq, fmpz
 
 from certify.kernel import symbols as s
-from certify.kernel.terms import Symbol, Term, app, binder, bound, const, number
-from certify.kernel.types import INT, PROP, REAL, Type, make_type
+from certify.kernel.terms import Lam, Symbol, Term, app, binder, bound, const, number
+from certify.kernel.types import INT, PROP, REAL, Type, make_type, signature_of
 from certify.syntax.notation import Alias
 from certify.syntax.tree import Expression, pattern_names, relation
 from certify.syntax.unification import MismatchError, Unifier
@@ -102,6 +102,8 @@ class Inference:
             if not type.name.startswith("'"):
                 raise MismatchError(node, REAL, type)
             self.numeric.append((node, type))
+            if type in self.types.unknowns:
+                self.types.numbers.add(type)
 
     # Names and calls
 
@@ -136,7 +138,15 @@ class Inference:
         if head.kind == "name":
             return self._call(node, *self._head(head, True), arguments, expected)
         type = self.types.fresh()
-        return self._call(node, self.check(head, type), type, None, arguments, expected)
+        plan = self.check(head, type)
+
+        def function() -> Term:
+            term = plan()  # reducing functions of functions could take for ever
+            if isinstance(term, Lam) and any(domain.name == "fun" for domain in signature_of(term.type)[0]):
+                raise head.error("a `fun` that takes a function cannot be applied on the spot; give it a definition")
+            return term
+
+        return self._call(node, function, type, None, arguments, expected)
 
     def builtin(self, node: Expression, expected: Type) -> Plan:
         return self._call(node, *self._symbol(s.BUILT_IN[node.name]), node.args, expected)
@@ -150,7 +160,9 @@ class Inference:
         arguments: Sequence[Expression],
         expected: Type,
     ) -> Plan:
-        if symbol in _LATTICE and symbol and (len(arguments) == 1) == (symbol is s.ABS):
+        if symbol in _LATTICE and symbol:
+            if (len(arguments) == 1) != (symbol is s.ABS):
+                raise node.error(f"`{symbol.name}` takes {'1 argument' if symbol is s.ABS else '2 or more arguments'}")
             self._arithmetic(node, expected)
             operands = [self.check(argument, expected) for argument in arguments]
             return _apply(symbol, operands) if symbol is s.ABS else _fold(symbol, operands)
@@ -230,11 +242,11 @@ class Inference:
         return _fold(s.AND, [self._compare(sign, left, right, self.types.fresh()) for sign, left, right in links])
 
     def _compare(self, sign: str, left: Expression, right: Expression, type: Type) -> Plan:
+        if sign not in ("==", "!="):
+            self._arithmetic(left, type)
         sides = [self.check(left, type), self.check(right, type)]
         if sign == "!=":
             return _apply(s.NOT, [_apply(s.EQ, sides)])
-        if sign != "==":
-            self._arithmetic(left.beside("chain", sign, left, right), type)
         return _apply(RELATIONS[sign], sides)
 
     def member(self, node: Expression, expected: Type) -> Plan:

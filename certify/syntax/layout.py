@@ -6,8 +6,11 @@ from certify.syntax import characters, limits
 from certify.syntax.tree import Source
 
 _STRING_OR_COMMENT = re.compile(f'{characters.STRING}|["“„].*|#.*')
-_OPEN_ENDINGS = (*"+-*/^,=<>:~≤≥≠→↔⇒⇔∧∨∈↦", " and", " or", " then", " else", " not")
-_CONTINUATION = re.compile(r"(?:and|or|then|else|with)(?![\w'])|[-+*/^→↔∧∨]")
+_OPEN_ENDINGS = (*"+-*/^,=<>:~≤≥≠→↔⇒⇔∧∨∈↦", " and", " or", " then", " else", " not", " with")
+_BARE_KEYWORDS = ("show", "assume", "for", "let", "have", "calc")
+_DECEPTIVE = re.compile("[\x85\u2028-\u202e\u2066-\u2069]")  # even in a comment, these change how code is displayed
+_CONTINUATION = re.compile(r"(?:and|or|then|else|with)(?![\w'])|[-+*/^→↔∧∨:\"]")
+_RELATION_IS_LINK = re.compile(r"\s*(?:calc\b|proof\b|base\b|step\b|[<>=!≤≥≠⩽⩾≦≧])")
 
 
 class Line:
@@ -30,6 +33,8 @@ class Line:
 
 def outline(text: str, file: str, first: int) -> Line:
     """The first line of a block's header or proof, with all the others below it."""
+    if not text.isascii() and (found := _DECEPTIVE.search(text)):
+        raise Source(text, file, first).error(characters.refusal(found[0]), found.start())
     lines = _logical_lines(text, file, first)
     path = lines[:1]
     for line in lines[1:]:
@@ -64,7 +69,7 @@ def _logical_lines(text: str, file: str, first: int) -> list[Line]:
             brackets = 0
         count = words.count
         brackets += count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
-        is_open = brackets > 0 or words.endswith(_OPEN_ENDINGS)
+        is_open = brackets > 0 or words.endswith(_OPEN_ENDINGS) or words in _BARE_KEYWORDS
     return [
         Line(Source("\n".join(physical[start : end + 1]), file, first + start), first + start, indent)
         for start, end, indent in spans
@@ -72,9 +77,7 @@ def _logical_lines(text: str, file: str, first: int) -> list[Line]:
 
 
 def _continues(words: str, above: str) -> bool:
-    """Whether a deeper line that starts with `words` belongs to the line above."""
-    if words.startswith("by"):
-        return False  # it is a proof of one step, which comes to the same
+    """Whether a deeper line that starts with `words` belongs to the line above. A deeper `by` is a proof instead."""
     if words[0] in "<>=!≤≥≠":
-        return words.startswith(("<->", "=>")) or above.split(None, 1)[0] in ("show", "assume", "have", "define", "let")
+        return _RELATION_IS_LINK.match(above) is None or words.startswith(("<->", "=>"))
     return _CONTINUATION.match(words) is not None

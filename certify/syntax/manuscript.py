@@ -27,11 +27,6 @@ _FENCES = {"|": "abs", r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _ORDERS = ("O", "o", "Omega", "Theta", "O_tilde")
 
 
-def is_latex(text: str) -> bool:
-    """Whether `text` has a character that the plain syntax of claims does not."""
-    return re.search(r"[\\${}]", text) is not None
-
-
 def to_plain(text: str, functions: Collection[str] = (), several: bool = False) -> str:
     """The formula in the plain syntax. `functions` are the letters that name one; `several` allows a list."""
     source = Source(text)

@@ -1,10 +1,8 @@
 """The wording of errors in the text. This module is loaded only when there is one to report."""
 
-import difflib
 import re
-from collections.abc import Iterable
 
-from certify.errors import InputError
+from certify.errors import InputError, suggestion
 from certify.syntax import characters
 from certify.syntax.tree import Source
 
@@ -42,29 +40,22 @@ def quoted(text: str) -> str:
     return f"`{shown if len(shown) <= 60 else shown[:57] + '...'}`"
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A did-you-mean to append to a message, or nothing."""
-    by_lower = {name.lower(): name for name in sorted(known) if name != word}
-    close = difflib.get_close_matches(word[:60].lower(), by_lower, n=1, cutoff=0.7)
-    return f"; did you mean `{by_lower[close[0]]}`?" if close else ""
-
-
-def syntax_error(source: Source, start: int, end: int, stack: list[int], expected: set[str]) -> InputError:
-    """The token from `start` to `end` is none of `expected`. `stack` holds where the unfinished parts start."""
+def syntax_error(source: Source, start: int, end: int, expected: set[str]) -> InputError:
+    """The token from `start` to `end` is none of `expected`."""
     text = characters.plain(source.text)
     token, before = text[start:end], text[:start].rstrip()
     opened = _open_bracket(text, start)
     if opened is not None and (not token or source.line_at(start) > source.line_at(len(before))):
         return source.error(f"this `{text[opened]}` is never closed", opened)
     if not token:
-        if not stack:
+        if not before:
             return source.error("there is nothing to read", start)
         if "|" in expected and "$NUMBER" not in expected:
             return source.error("a `|` is never closed", start)
         return source.error(f"the text ends too early: expected {_wanted(expected)}", start)
-    if len(token) == 1 and token not in _ADVICE and not re.fullmatch(r"[ -~≤≥≠→↔∧∨¬∈∀∃∑√⌊⌋⌈⌉²³]", token):  # noqa: SIM102
-        if not characters.is_name(characters.spelling(token)):
-            return source.error(characters.refusal(token), start)
+    is_known = re.fullmatch(r"[ -~≤≥≠→↔∧∨¬∈∀∃∑√⌊⌋⌈⌉²³]", token) or characters.is_name(characters.spelling(token))
+    if len(token) == 1 and token not in _ADVICE and not is_known:
+        return source.error(characters.refusal(token), start)
     return source.error(_cause(token, before, text[end:], None if opened is None else text[opened], expected), start)
 
 
@@ -80,11 +71,15 @@ def _cause(token: str, before: str, after: str, opened: str | None, expected: se
         return f"write `{'<=' if token == '<' else '!='}` for `{before[-1]}{token}`"
     if token == "," and word.isdigit() and after[:1].isdigit():
         return f"{unexpected}: write decimals with a point, and no separator between thousands"
+    if token == "," and "$END" in expected:
+        return f"{unexpected}: join statements with `and`"
+    if word in ("if", "fun", "forall", "exists", "not") and "$NAME" in expected:
+        return f"{unexpected} after `{word}`, which is a reserved word and cannot be a name"
     if token in ("forall", "exists", "fun", "if", "not") and "$NAME" in expected and "$NUMBER" not in expected:
         return f"`{token}` is a reserved word and cannot be a name"
-    if "~" in expected and "$NAME" not in expected:
+    if ("~" in expected and "$NAME" not in expected) or (before.endswith("[") and "$NUMBER" not in expected):
         return f"{unexpected}: `E[x ~ P]` needs its `~`, and a function is applied with round brackets, as in `f(i)`"
-    keywords = {terminal for terminal in expected if terminal.isalpha()}
+    keywords = sorted(terminal for terminal in expected if terminal.isalpha())
     if "^" in expected or "*" in expected:
         if advice := suggestion(token, keywords) if len(token) > 2 else "":
             return unexpected + advice

@@ -21,8 +21,9 @@ _TOKEN = re.compile(
 )
 _WORD, _SIGN, _NUMBER, _STRING, _TYPE_VARIABLE, _SUPERSCRIPT, _OTHER, _END = range(1, 9)
 _KINDS = {_NUMBER: "$NUMBER", _STRING: "$STRING", _TYPE_VARIABLE: "$TYPE_VARIABLE", _SUPERSCRIPT: "$SUPERSCRIPT"}
-_ID_TAIL = re.compile(r"(?:[-./][A-Za-z0-9_]+)*")
-_BINDER_FOLLOWS = re.compile(r"\s+(?!(?:and|or|in|then|else|by|with)\b)[^\W\d]")
+_ID_TAIL = re.compile(r"\w*(?:[-./]\w+)*", re.ASCII)
+_BRACKET_FOLLOWS = re.compile(r"\s*\[")
+_BINDER_FOLLOWS = re.compile(r"\s+(?!(?:and|or|in|then|else|by|with)(?![\w']))[^\W\d]")
 
 _RELATIONS = {"==": "== =", "<=": "<= ≤ ⩽ ≦", ">=": ">= ≥ ⩾ ≧", "!=": "!= ≠", "<": "<", ">": ">"}
 _SYNONYMS = {
@@ -68,7 +69,7 @@ def read(source: Source, start: str) -> Any:
                     return values[-1]
                 from certify.syntax.messages import syntax_error
 
-                raise syntax_error(source, offset, position, offsets[1:], _acceptable(states))
+                raise syntax_error(source, offset, position, _acceptable(states))
             if move >= 0:
                 break
             name, size, kept, action = _RULES[~move]
@@ -98,10 +99,12 @@ def _token(source: Source, text: str, position: int, moves: dict[str, int]) -> t
     found: Any = _TOKEN.match(text, position)
     kind = found.lastindex
     value, (start, end) = found[kind], found.span(kind)
+    if "$ID" in moves and kind in (_WORD, _NUMBER):
+        tail: Any = _ID_TAIL.match(text, end)
+        return "$ID", characters.spelling(value) + tail[0], start, tail.end()
     if kind == _WORD:
-        if "$ID" in moves:
-            tail: Any = _ID_TAIL.match(text, end)
-            return "$ID", characters.spelling(value) + tail[0], start, tail.end()
+        if value == "Pr" and "$PROBABILITY" in moves and _BRACKET_FOLLOWS.match(text, end):
+            return "$PROBABILITY", value, start, end
         if value == "integral" or value in BIG_OPERATORS:
             if "$BIG" in moves and _BINDER_FOLLOWS.match(text, end):
                 return "integral" if value == "integral" else "$BIG", value, start, end

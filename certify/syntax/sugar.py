@@ -22,7 +22,7 @@ KNOWN, OPEN, EXPONENT = "the type is known", "the part decides its type", "the p
 
 _SIGNS = {symbol: sign for table in (CONNECTIVES, ARITHMETIC, RELATIONS) for sign, symbol in table.items()}
 _SIGNS |= {s.DIV: "/", s.POW: "^", s.RPOW: "^"}
-# The symbols that are not written as calls, or that pass their type on to their operands, with their numbers of operands.
+# The symbols that are not written as calls, or that pass their type on to their operands; and how many those are.
 _SPECIAL = {
     symbol: len(signature_of(symbol.type)[0])
     for symbol in (*_SIGNS, s.IF, s.PAIR, s.NIL, s.FORALL, s.EXISTS, s.MIN, s.MAX, s.ABS)
@@ -102,7 +102,7 @@ class Sugar:
         self.names, self.notation, self.explicit = Names(terms, notation, look), notation, explicit
         self.defining: Symbol | None = None  # in its own definition, a big operator is a call
         self._shows: dict[Term, int] = {}
-        self._budget = limits.WORK
+        self._budget = 2 * limits.WORK
 
     def type(self, type: Type) -> Expression:
         return type_expression(type, self.notation)
@@ -123,12 +123,14 @@ class Sugar:
             shows |= self._evidence(term)
         casts = self.explicit or bool(shows & _SHOWN_CAST) or (setting != KNOWN and not shows & (_REAL_LEAF | _POWER))
         nodes = [self._part(term, KNOWN, casts) for term in terms]
-        if type is REAL:
-            misread = setting == EXPONENT and not shows
+        if setting == KNOWN:
+            misread = []
+        elif not shows:
+            misread = [0] if self.explicit or (type is REAL) == (setting == EXPONENT) else []
         else:
-            misread = (setting != KNOWN and bool(shows & _POWER)) or (setting == OPEN and not shows)
-        if misread or (self.explicit and not shows):
-            nodes[0] = _node("typed", nodes[0], self.type(type))
+            misread = [index for index, term in enumerate(terms) if type is INT and self._evidence(term) & _POWER]
+        for index in misread:
+            nodes[index] = _node("typed", nodes[index], self.type(type))
         return nodes
 
     def _evidence(self, term: Term) -> int:
@@ -227,7 +229,8 @@ class Sugar:
 
     def _application(self, term: Term, symbol: Symbol, setting: str) -> Expression:
         name, args = self.names.of_symbol.get(symbol, symbol.name), term.args
-        domains, result = [], symbol.type
+        domains: list[Type] = []
+        result = symbol.type
         while result.name == "fun" and len(domains) < len(args):
             domains.append(result.args[0])
             result = result.args[1]

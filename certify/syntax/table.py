@@ -14,7 +14,7 @@ _FORMAT = 1
 
 
 class Table(NamedTuple):
-    """A terminal is its text, or `$` and its name. A move `m >= 0` shifts to state `m`; `m < 0` reduces by rule `~m`."""
+    """A terminal is its text, or `$` and its name. A move `m` shifts there or, if negative, reduces by `~m`."""
 
     moves: list[dict[str, int]]
     jumps: list[dict[str, int]]  # after a reduction, by the name of the rule

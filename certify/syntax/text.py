@@ -135,8 +135,8 @@ def render(node: Expression, needed: int = 0, following: int = 0) -> str:
         case "builtin":
             return f"{name}({_listed(args)})"
         case "tuple" | "list" | "interval":
-            opening, closing = name or ("()" if kind == "tuple" else "[]")
-            return f"{opening}{_listed(args)}{closing}"
+            brackets = name or ("()" if kind == "tuple" else "[]")
+            return brackets[0] + _listed(args) + brackets[1]
         case "indicator":
             return f"1{{{render(args[0])}}}"
         case "typed":
@@ -148,7 +148,8 @@ def render(node: Expression, needed: int = 0, following: int = 0) -> str:
         case "big":
             return f"{name} {_group(args[:1])} in {render(args[1])}, {render(args[2], PRODUCT, following)}"
         case "over":
-            return f"{name}[{_group(args[:1])} ~ {render(args[1])}] {render(args[2], PRODUCT, following)}"
+            body = render(args[2], ATOM if name == "Pr" else PRODUCT, following)
+            return f"{name}[{_group(args[:1])} ~ {render(args[1])}] {body}"
         case "integral":
             return f"integral {_group(args[:1])}, {render(args[1], PRODUCT, following)}"
         case "type" if name in ("->", "*"):
@@ -165,6 +166,8 @@ def _needs_brackets(node: Expression, needed: int, following: int) -> bool:
         return INFIX[kind][0] < needed
     if kind in ("forall", "exists", "fun", "if"):
         return following > 0 or needed > NOT
+    if kind == "over" and node.name == "Pr":
+        return needed > POWER
     if kind in ("big", "integral", "over"):  # after a comma, `f(i) + c` would look like one body
         return needed > NEGATIVE or following >= (PRODUCT if kind == "over" else SUM)
     if kind == "type":

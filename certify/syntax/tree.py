@@ -39,7 +39,7 @@ class Expression:
     typed                           an expression and a type
     type                            the arguments of the type `name`, which may be `->` or `*`
     forall, exists, fun             binders, then the body
-    binder                          a name or a tuple of them; then, if `name` is `:`, `in` or a relation, what follows it
+    binder                          a pattern; then, if `name` is `:`, `in` or a relation, what follows that
     big, over                       a binder, its range or law, and the body of the operator `name`
     integral                        a binder and the body
     let                             in a statement: the value of `name`, and the rest of the statement

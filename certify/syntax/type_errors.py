@@ -1,11 +1,12 @@
 """The wording of errors about names and types. This module is loaded only when there is one to report."""
 
-from certify.errors import InputError
+from certify.errors import InputError, suggestion
 from certify.kernel.types import INT, PROP, REAL, Type, make_type, signature_of, substitute_type
 from certify.syntax import text
 from certify.syntax.inference import Inference
-from certify.syntax.messages import quoted, suggestion
+from certify.syntax.messages import quoted
 from certify.syntax.notation import Notation
+from certify.syntax.reading import BIG_OPERATORS
 from certify.syntax.scope import BUILT_IN_TYPES, Scope
 from certify.syntax.tree import Expression
 from certify.syntax.unification import MismatchError
@@ -30,6 +31,8 @@ def _shown(node: Expression) -> str:
 
 def unknown_name(node: Expression, called: bool, known: list[str]) -> InputError:
     name = node.name
+    if name in BIG_OPERATORS or name in ("E", "Pr"):
+        return node.error(f"`{name}` is not defined here; import the file that defines it")
     if not called:
         return node.error(f"unknown name `{name}`{suggestion(name, known) or '; declare it, or import its file'}")
     advice = f"; {_MISSING[name]}" if name in _MISSING else suggestion(name, known)
@@ -57,6 +60,8 @@ def not_a_function(call: Expression, count: int) -> InputError:
     if call.name == "in":
         return call.error(f"{head} is not a set; the integers below k are written `[k]`")
     if count == 0:
+        if call.args[0].kind == "number":
+            return call.error(f"{head} is not a function; write a product as `2*(x + 1)`, and a power as `log(x)^2`")
         return call.error(f"{head} is not a function; a product is written with `*`")
     advice = "; write `log(x)/log(b)` for base b" if call.args[0].name in ("log", "ln") else ""
     return call.error(f"{head} takes {_arguments(count)}, not {len(call.args) - 1}{advice}")
@@ -66,6 +71,8 @@ def mismatch(error: MismatchError, inference: Inference) -> InputError:
     node, types = error.node, inference.types
     actual, expected = types.resolve(error.actual), types.resolve(error.expected)
 
+    actual, expected = (REAL if type in types.numbers else type for type in (actual, expected))
+
     def described(type: Type) -> str:
         if type in (PROP, INT, REAL):
             return {PROP: "a proposition", INT: "an integer", REAL: "a real number"}[type]
@@ -73,8 +80,6 @@ def mismatch(error: MismatchError, inference: Inference) -> InputError:
         shown = text.show_type(type, Notation(aliases=inference.aliases.values())).replace("'_", "_")
         return f"{'a function' if type.name == 'fun' else 'a value'} of type {quoted(shown)}"
 
-    if node.kind == "chain" and actual is REAL:
-        return node.error(f"only numbers are ordered, but each side of {_shown(node)} is {described(expected)}")
     found = "a number" if actual is REAL and expected is not INT else described(actual)
     wanted = "a number" if expected in (INT, REAL) and actual is not REAL else described(expected)
     missing = len(signature_of(actual)[0]) - len(signature_of(expected)[0])

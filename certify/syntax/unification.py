@@ -1,7 +1,7 @@
 """Solving for unknown types, where an int may stand for a real."""
 
 from certify.kernel.errors import LimitError
-from certify.kernel.types import INT, REAL, Type, make_type, substitute_type
+from certify.kernel.types import INT, PROP, REAL, Type, make_type, substitute_type
 from certify.syntax import limits
 from certify.syntax.tree import Expression
 
@@ -20,13 +20,17 @@ class Unifier:
         self.unknowns: dict[Type, Type | None] = {}
         self.exponents: list[Type] = []  # ints if they can be
         self.powers: list[Type] = []  # reals unless they must be ints
+        self.numbers: set[Type] = set()  # unknowns that arithmetic is done in
         self.work = 0
         self._fits: list[tuple[Expression, Type, Type]] = []
         self._waiting: dict[Type, list[tuple[Expression, Type, Type]]] = {}
         self._woken: list[tuple[Expression, Type, Type]] = []
 
-    def spend(self) -> None:
+    def spend(self, depth: int = 0) -> None:
+        """Count one step, taken `depth` levels inside a type."""
         self.work += 1
+        if depth > limits.TYPE_SIZE:
+            raise LimitError("types", f"a type has more parts than the limit of {limits.TYPE_SIZE}")
         if self.work > limits.WORK:
             raise LimitError("types", f"working out its types takes more than the limit of {limits.WORK:,} steps")
 
@@ -51,23 +55,31 @@ class Unifier:
             self.unknowns[type], type = found, following or found
         return found
 
-    def resolve(self, type: Type) -> Type:
+    def resolve(self, type: Type, depth: int = 0) -> Type:
         """`type` with all that is known filled in."""
         if not type.variables:
             return type
-        self.spend()
+        self.spend(depth)
         type = self.head(type)
-        return make_type(type.name, *map(self.resolve, type.args)) if type.args and type.variables else type
+        if not type.args or not type.variables:
+            return type
+        return make_type(type.name, *[self.resolve(arg, depth + 1) for arg in type.args])
 
-    def unify(self, first: Type, second: Type) -> bool:
+    def unify(self, first: Type, second: Type, depth: int = 0) -> bool:
         first, second = self.head(first), self.head(second)
         if first is second:
             return True
         if first not in self.unknowns:
             if second not in self.unknowns:
-                self.spend()
-                return first.name == second.name and all(map(self.unify, first.args, second.args))
+                self.spend(depth)
+                pairs = zip(first.args, second.args, strict=True)
+                return first.name == second.name and all(self.unify(a, b, depth + 1) for a, b in pairs)
             first, second = second, first
+        if first in self.numbers:
+            if second.args or second is PROP:
+                return False
+            if second in self.unknowns:
+                self.numbers.add(second)
         if second.args and first in self.resolve(second).variables:
             return False
         self.unknowns[first] = second
