@@ -31,7 +31,7 @@ class Result(msgspec.Struct, frozen=True):
     @property
     def why(self) -> str:
         """The reason, behind the place that it concerns."""
-        if self.unreadable or not self.file or (self.reason or "").startswith(self.file):
+        if not self.reason or self.unreadable or not self.file or self.reason.startswith(self.file):
             return self.reason or ""
         return f"{self.file}{f':{self.line}' if self.line else ''}: {self.reason}"
 
