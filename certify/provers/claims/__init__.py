@@ -1,0 +1,1 @@
+"""Deciding one claim: `certify prove`, `certify.prove`, and the search for counterexamples."""
