@@ -1,6 +1,6 @@
 """Times `certify law` beside Storm in exact mode, as whole processes, and checks that they give the same fraction.
 
-    python benchmarks/law.py --storm-python VENV/bin/python     # a Python that has `stormpy`
+    python benchmarks/law.py --storm-python VENV/bin/python     # a Python that has stormpy 2
     python benchmarks/law.py --reach                            # long horizons, and the other features
 
 Times are CPU seconds and memory is the peak resident size. Storm runs once; certify's figure is the best of three.
@@ -19,9 +19,9 @@ from typing import NamedTuple
 STORM = """
 import sys, stormpy
 program = stormpy.parse_prism_program(sys.argv[1])
-properties = stormpy.parse_properties_for_prism_program(sys.argv[2], program)
-model = stormpy.build_sparse_exact_model(program, properties)
-print(stormpy.model_checking(model, properties[0], only_initial_states=True).at(model.initial_states[0]))
+properties = stormpy.parse_properties(sys.argv[2], program)
+model = stormpy.build_model[stormpy.Rational](program, properties)
+print(stormpy.model_checking(model, properties[0], only_initial_states=True).get_value(model.initial_states[0]))
 """
 
 

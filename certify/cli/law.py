@@ -69,7 +69,13 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.out:
         from certify.laws.certificates import write_certificate
 
-        write_certificate(result, arguments.out)
+        write_certificate(result, arguments.out, arguments.max_states)
+        if arguments.out.suffix == ".cert":
+            from certify.api import regenerate
+
+            for change in regenerate(arguments.out).results:
+                if change.reason:
+                    raise InputError(f"the source was written, but not certified: {change.reason}")
     if arguments.plot:
         plot.save_plot(result, arguments.plot)
     if arguments.json:

@@ -63,7 +63,7 @@ def _with_arm(terms: dict[int, list[fmpq_poly]], law: tuple[int, int], pulls: in
     if pulls == 0:
         return {offset: [c * _distribution(*law) for c in series] for offset, series in terms.items()}
     from_best, derivative = [fmpq_poly(0)], _density(*law) / pulls
-    while derivative != 0:
+    while derivative.degree() >= 0:
         from_best.append(derivative)
         derivative = -derivative.derivative() / pulls
     from_zero = [fmpq_poly([-c(0)]) for c in from_best]

@@ -18,6 +18,7 @@ class Budget:
     def __init__(self, limit: int = DEFAULT_STATES, progress: Progress | None = None) -> None:
         self.limit = limit
         self.progress = progress
+        self.peak = 0  # The size of the largest pass so far.
         self.begin(0)
 
     def begin(self, horizon: int, grows_until: int | None = None) -> None:
@@ -29,6 +30,7 @@ class Budget:
 
     def require(self, states: int) -> None:
         """Refuse work of a size known beforehand."""
+        self.peak = max(self.peak, states)
         if states > self.limit:
             self._refuse(log(states, 10))
 
@@ -36,6 +38,7 @@ class Budget:
         """Count one layer, and refuse if the pass is over the limit or plainly heading far past it."""
         self._sizes.append(max(states, 1))
         self._spent += states
+        self.peak = max(self.peak, self._spent)
         rounds = len(self._sizes) - 1
         if self._spent > min(_SAMPLE, self.limit):
             digits = self._projected_digits(rounds)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import comb
+from math import prod
 from typing import Any, TypeAlias
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from certify.laws import beta
-from certify.laws.reals import ONE, ZERO, Exact, Real, dot, first_largest, largest, total
+from certify.laws.reals import ONE, ZERO, Exact, NoValue, Real, dot, first_largest, largest, total
+
+_MAX_TOTALS = 200_000
 
 Row: TypeAlias = tuple[Exact, ...]
 Matrix: TypeAlias = tuple[Row, ...]
@@ -42,6 +44,10 @@ class Environment:
                 for reward, q, after in self.pull(t, before, arm)
             ]
         return outcomes
+
+    def row_count(self) -> int:
+        """How many outcomes `reveal` has at the start."""
+        return prod(len(self.pull(0, self.start, arm)) for arm in range(self.arms))
 
     def benchmark(self, n: int, advice: Sequence[Matrix] | None) -> Exact:
         """The expected total that regret over `n` rounds is measured from. `advice` is the policy's experts'."""
@@ -220,11 +226,14 @@ class Signs(Adversarial):
     def reveal(self, t: int, belief: Belief) -> list[Outcome]:
         return [((ONE, ZERO), fmpq(1, 2), None), ((ZERO, ONE), fmpq(1, 2), None)]
 
+    def row_count(self) -> int:
+        return 2
+
     def benchmark(self, n: int, advice: Sequence[Matrix] | None) -> Exact:
         if n == 0:
             return ZERO
         if advice is None:  # The leader's excess over n/2 is half the absolute value of a sum of n signs.
-            return fmpq(n, 2) + fmpq(n * comb(n - 1, n // 2), 2**n)
+            return fmpq(n, 2) + fmpq(n * fmpz.bin_uiui(n - 1, n // 2), 2**n)
         law: dict[Row, int] = {(ZERO,) * len(advice[0]): 1}
         for t in range(n):
             steps = [self.earnings(t, row, advice) for row, _, _ in self.reveal(t, None)]
@@ -234,4 +243,6 @@ class Signs(Adversarial):
                     after = tuple(x + y for x, y in zip(totals, step, strict=True))
                     following[after] = following.get(after, 0) + ways
             law = following
-        return total(largest(totals) * ways for totals, ways in law.items()) / 2**n
+            if len(law) > _MAX_TOTALS:
+                raise NoValue(f"the experts' totals take more than {_MAX_TOTALS:,} values")
+        return total(largest(totals) * ways for totals, ways in law.items()) / fmpq(2**n)

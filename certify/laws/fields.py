@@ -12,7 +12,9 @@ from certify.errors import InputError, suggestion
 from certify.laws.reals import ZERO, Exact, NoValue, Real, Undecided, ball, compare, sign, total
 
 MAX_DIGITS = 10_000
-_RATIONAL = re.compile(r" *([+-]?)(?:([0-9]+) */ *([0-9]+)|([0-9]+)(?:\.([0-9]+))?(?:[eE]([+-]?[0-9]+))?) *")
+_RATIONAL = re.compile(
+    r" *([+-]?)(?:([0-9]+) */ *([0-9]+)|(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?) *"
+)
 _T = TypeVar("_T")
 
 
@@ -53,6 +55,14 @@ class Field:
         """Raise the error for this field."""
         name = "".join(f"[{key}]" if isinstance(key, int) else f".{ascii(key)[1:-1]}" for key in self.path)[1:]
         raise InputError(f"{name}: {cause}" if name else cause, self.origin.file, self.origin.line_of(self.path))
+
+    def line(self) -> int | None:
+        """The line of this very value if it is a string that can be found, and otherwise that of its key."""
+        line = self.origin.line_of(self.path)
+        if line is not None and isinstance(self.value, str):
+            following = self.origin.text.split("\n")[line - self.origin.first_line :]
+            line += next((i for i, text in enumerate(following) if f'"{self.value}"' in text), 0)
+        return line
 
     def __contains__(self, key: str) -> bool:
         return key in self._mapping()

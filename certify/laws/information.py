@@ -42,7 +42,7 @@ def information_ratios(policy: Policy, environment: Bayesian, horizon: int, budg
                 if regrets and not gains:
                     return None
                 if regrets:
-                    worst = (sum(regrets) * sum(regrets) / sum(gains)).max(arb(worst))
+                    worst = arb(worst).max(sum(regrets) * sum(regrets) / sum(gains))
         return worst
 
     walk = Walk(policy, World(environment, sees_all=False), horizon, budget)

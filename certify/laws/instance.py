@@ -44,7 +44,7 @@ POLICIES = {
     "hedge": ("eta",),
     "ftl": (),
 }
-_KEYS = ("horizon", "threshold", "information_ratio", "environment", "alternative", "policy")
+KEYS = ("horizon", "threshold", "information_ratio", "environment", "alternative", "policy")
 
 # What word processors put in place of a space, a minus sign and quotes.
 _TYPOGRAPHY = str.maketrans("\u00a0\u202f\u2009\u2212\u2013\u201c\u201d\u2018\u2019", "   --\"\"''")
@@ -88,7 +88,7 @@ def parse_toml(text: str, file: str | None = None, first_line: int = 1) -> Field
 
 def read_instance(fields: Field) -> Instance:
     """The instance that `fields` describe."""
-    fields.allow(_KEYS)
+    fields.allow(KEYS)
     horizon = fields["horizon"].integer(0, MAX_HORIZON)
     environment, symbols = _environment(fields["environment"])
     threshold = fields["threshold"].number() if "threshold" in fields else None
@@ -118,7 +118,7 @@ def _kind(table: Field, kinds: Mapping[str, tuple[str, ...]]) -> str:
     if "kind" not in table:
         table.allow(dict.fromkeys(["kind", *(key for keys in kinds.values() for key in keys)]))
     kind = table["kind"].choice(kinds)
-    for key in _KEYS[:3]:
+    for key in KEYS[:3]:
         if key in table:
             table[key].fail("this key belongs at the top of the file, above the first [table]")
     table.allow(("kind", *kinds[kind]))

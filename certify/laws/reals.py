@@ -251,6 +251,19 @@ def pi() -> Exact:
     return _product(ONE, [(_atom("pi", ONE), ONE)])
 
 
+def enclosed(enclosure: arb) -> Exact:
+    """A number of which only a finite enclosure is known."""
+    if enclosure.is_zero():
+        return ZERO
+    if enclosure < 0:
+        return -enclosed(enclosure.neg(exact=True))
+    if enclosure > 0:
+        return _product(ONE, [(_Atom("enclosed", enclosure), ONE)])
+    shift = enclosure.abs_upper().ceil().fmpq() + 1
+    with ctx.workprec(SIGN_PRECISIONS[-1]):
+        return enclosed(enclosure + shift) - shift
+
+
 def floor(x: Exact) -> fmpq:
     """The largest integer that is at most `x`."""
     if isinstance(x, fmpq):

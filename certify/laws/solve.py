@@ -1,6 +1,6 @@
 """Answers an instance's queries, at rising precision until every enclosure is tight."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cmp_to_key
 from itertools import accumulate
 
@@ -17,15 +17,22 @@ from certify.laws.result import Law
 from certify.laws.values import Value
 
 PRECISIONS = (128, 512, 2048, 8192)
+_BITS_A_STATE = 256  # A pass at a higher precision than this counts for more against the budget.
 _CURVE_POINTS = 24
 
 
 def solve(
-    instance: Instance, budget: Budget, *, histories: bool = False, curves: bool = False, worst_case: bool = False
+    instance: Instance,
+    budget: Budget,
+    *,
+    histories: bool = False,
+    curves: bool = False,
+    worst_case: bool = False,
+    precisions: Sequence[int] = PRECISIONS,
 ) -> Law:
     """The law of `instance`. `curves` asks for the regret's growth and its whole tail function."""
     try:
-        law = _refine(instance, budget, histories, curves)
+        law = _refine(instance, budget, histories, curves, precisions)
         if worst_case:
             from certify.laws.worst_case import worst_case as search
 
@@ -38,8 +45,10 @@ def solve(
     return law
 
 
-def _refine(instance: Instance, budget: Budget, histories: bool, curves: bool) -> Law:
-    for precision in PRECISIONS:
+def _refine(instance: Instance, budget: Budget, histories: bool, curves: bool, precisions: Sequence[int]) -> Law:
+    for precision in precisions:
+        if precision > precisions[0] and budget.peak * precision > _BITS_A_STATE * budget.limit:
+            break
         with ctx.workprec(precision):
             law = _symbolic(instance, budget, curves) if instance.symbols else _numeric(instance, budget, curves)
             if histories:
@@ -51,7 +60,9 @@ def _refine(instance: Instance, budget: Budget, histories: bool, curves: bool) -
             return law
     if all(value.is_narrow() for value in _values(law)):
         return law  # Some value is zero by a coincidence that balls cannot show, or is smaller than any tower resolved.
-    raise Undecided(f"the values could not be enclosed to 1e-20 with {PRECISIONS[-1]} bits")
+    raise Undecided(
+        f"the values could not be enclosed to 1e-20 within {PRECISIONS[-1]} bits and the budget (--max-states)"
+    )
 
 
 def _values(law: Law) -> Iterator[Value]:
@@ -82,16 +93,16 @@ def _numeric(instance: Instance, budget: Budget, curves: bool) -> Law:
     checkpoints = sorted({n * i // _CURVE_POINTS for i in range(_CURVE_POINTS + 1)}) if curves else [n]
     if instance.threshold is not None or curves:
         enumerator.expect_regrets()
+    if instance.threshold is not None:  # The larger passes come first, so that the budget refuses early.
+        law.tail = _amount(queries.tail(enumerator, instance.threshold))
+    if instance.alternative:
+        law.kl, law.total_variation = map(_amount, queries.divergences(enumerator.likelihoods(instance.alternative)))
     moments = enumerator.moments(checkpoints)
     law.expected_regret = Value(queries.expected_regret(instance, moments, n))
     law.expected_reward = Value(moments.rewards[n])
     law.expected_pulls = [_amount(pulls) for pulls in moments.pulls]
-    if instance.threshold is not None:
-        law.tail = _amount(queries.tail(enumerator, instance.threshold))
-    if instance.alternative:
-        law.kl, law.total_variation = map(_amount, queries.divergences(enumerator.likelihoods(instance.alternative)))
-        if parts := queries.decomposition(instance, moments.pulls):
-            law.arm_kl, law.kl_decomposition = [_amount(kl) for kl in parts[0]], _amount(parts[1])
+    if parts := queries.decomposition(instance, moments.pulls):
+        law.arm_kl, law.kl_decomposition = [_amount(kl) for kl in parts[0]], _amount(parts[1])
     if instance.information_ratio and isinstance(environment, Bayesian):
         from certify.laws.information import information_ratios
 

@@ -48,7 +48,9 @@ def symbolic_moments(instance: Instance, environment: Independent, budget: Budge
     pieces = []
     for arm, mean in enumerate(means):
         gaps = [mean.value - other.value for other in means]
-        if not any(gap.is_constant() and gap.leading_coefficient() < 0 for gap in gaps) and 0 not in gaps[:arm]:
+        if not any(gap.is_constant() and gap.leading_coefficient() < 0 for gap in gaps) and not any(
+            gap.is_zero() for gap in gaps[:arm]
+        ):
             where = tuple((mean, other) for other, gap in zip(means, gaps, strict=True) if not gap.is_constant())
             pieces.append(Piece(arm, where, Polynomial(mean.value * instance.horizon - reward, symbols)))
     counts = tuple(Polynomial(count, symbols) for count in pulls)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpz
 
-from certify.laws.reals import Mass, Real, Undecided, ball, compare
+from certify.laws.reals import Mass, Real, ball
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 PLACES = 24  # Decimal places of an ordinary bound.
 DIGITS = 20  # Significant digits of a tiny one.
 _TINY = fmpq(1, 10**6)
+_UNRESOLVED = "1e-100000"
 _SHOWN = 60  # Longer fractions are left to the JSON.
 
 
@@ -50,6 +51,8 @@ class Value:
             return "inf"
         if isinstance(self.number, fmpq):
             return _decimal(self.number, side)
+        if self._enclosure.contains(0) and 0 < self._enclosure.rad() < arb(_UNRESOLVED) / 4:
+            return _UNRESOLVED if side > 0 else f"-{_UNRESOLVED}"  # In place of an exponent thousands of digits long.
         with ctx.workprec(self._enclosure.bits() + 128):
             return _decimal(self._enclosure.upper() if side > 0 else self._enclosure.lower(), side)
 
@@ -68,18 +71,6 @@ class Value:
         if self._enclosure is None:
             raise ValueError("the value is infinite")
         return self._enclosure
-
-    def compare(self, other: Value) -> int:
-        """-1, 0 or 1 as this value is below, equal to or above `other`. Raises `Undecided` if bounds overlap."""
-        if self.number is None or other.number is None:
-            return (self.number is None) - (other.number is None)
-        if not isinstance(self.number, arb) and not isinstance(other.number, arb):
-            return compare(self.number, other.number)
-        if self._ball() < other._ball():
-            return -1
-        if self._ball() > other._ball():
-            return 1
-        raise Undecided(f"the enclosures of {self} and {other} overlap")
 
     def to_json(self) -> dict[str, str | None]:
         """The object that `certify law --json` prints."""
@@ -129,7 +120,7 @@ class Value:
             return bounds
         if len(exact) > _SHOWN:
             return f"{bounds} (exact; {len(exact) - 1:,} digits)"
-        return f"{exact} = {self._ball().str(12, radius=False)}..."
+        return f"{exact} ~ {self._ball().str(12, radius=False)}"
 
     def __repr__(self) -> str:
         return f"Value({self})"

@@ -53,6 +53,8 @@ class _Counted(Enumerator):
         self._moments: Moments | None = None
 
     def moments(self, checkpoints: Collection[int]) -> Moments:
+        if self._moments and all(t in self._moments.rewards for t in checkpoints):
+            return self._moments
         rewards: dict[int, Mass] = {0: ZERO}
         self.budget.begin(self.horizon)
         for t, layer in enumerate(self._layers(), 1):
@@ -95,8 +97,7 @@ class _Counted(Enumerator):
         return masses, reward
 
     def _finish(self) -> Layer:
-        if self._moments is None:
-            self.moments(())
+        self.moments(())
         return self._final
 
     def regrets(self) -> Iterable[tuple[Exact, Mass]]:

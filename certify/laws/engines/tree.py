@@ -23,7 +23,7 @@ _Nodes: TypeAlias = dict[int, tuple[list[arb], list[arb]]]
 
 
 def branching(policy: Policy, environment: Environment, horizon: int, budget: Budget) -> Enumerator | None:
-    """The depth-first enumerator, if it applies. Rewards of 1 leave a state alone, so with many it is better to merge."""
+    """The depth-first enumerator, if it applies. Rewards of 1 leave a state alone, so with many, merging wins."""
     if not isinstance(policy, ExponentialWeights) or not isinstance(environment, Table) or policy.advice:
         return None
     rows = [environment.rows[t % environment.period] for t in range(min(horizon, 64))]
@@ -108,7 +108,7 @@ class _Tree(Enumerator):
                     target[0].extend([d + loss / (p + gamma) for d, p in zip(differences, chances[arm], strict=True)])
                     target[1].extend(flows)
                 elif self._scale:
-                    self._collected[key] = self._collected.get(key, 0) + sum(flows)
+                    self._collected[key] = sum(flows, self._collected.get(key, arb(0)))
         self._visited += size
         self.budget.report(self._visited * self.horizon >> self.horizon)
         if children:

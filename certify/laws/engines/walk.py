@@ -4,12 +4,13 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from certify.laws.budget import Budget
-from certify.laws.engines.worlds import GapWorld, HindsightWorld, PullsWorld, RatioWorld, World
-from certify.laws.environments import Adversarial, Bayesian, Environment, Independent, Mixture, bernoulli
+from certify.laws.engines.worlds import CollectedWorld, GapWorld, HindsightWorld, PullsWorld, RatioWorld, World
+from certify.laws.environments import Bayesian, Environment, Independent, Mixture, Signs, Table, bernoulli
 from certify.laws.policies.base import Policy, State
 from certify.laws.reals import ONE, ZERO, Exact, Mass, as_mass, dot
 
 _REMEMBERED = 50_000  # A world's states and moves are kept from round to round until there are this many.
+_STATES_A_MOVE = 20  # A move that shows every reward is held in full, so it weighs more than a state.
 
 
 class Moments(NamedTuple):
@@ -35,6 +36,7 @@ class Walk:
 
     def __init__(self, policy: Policy, world: World, horizon: int, budget: Budget) -> None:
         self._policy, self._world, self._horizon, self._budget = policy, world, horizon, budget
+        self._branches = world.environment.row_count() if policy.sees_all else 1
         self._forget()
         self.layer: dict[State, dict[int, Mass]] = {
             policy.start(budget): {self._number(state): as_mass(p) for state, p in world.start()}
@@ -42,6 +44,7 @@ class Walk:
 
     def _forget(self) -> None:
         self.states: list[Any] = []
+        self._encoded: dict[int, tuple[Any, Any]] = {}
         self._numbers: dict[Hashable, int] = {}
         self._moves: dict[int, dict[int, list[tuple[Any, Mass, int]]]] = {}
 
@@ -57,6 +60,7 @@ class Walk:
         for t in range(self._horizon):
             if len(self.states) > _REMEMBERED:
                 self._renumber()
+            self._budget.require(max(len(self.layer), _STATES_A_MOVE) * self._branches)
             flows = self._advance(t)
             self._budget.finish_round(sum(map(len, self.layer.values())))
             yield flows
@@ -97,7 +101,13 @@ class Walk:
 
     def _prepare(self, t: int, number: int, arm: int) -> list[tuple[Any, Mass, int]]:
         moves = self._world.moves(t, self.states[number], arm)
-        return [(self._policy.encode(seen), as_mass(p), self._number(after)) for seen, p, after in moves]
+        return [(self._encode(seen), as_mass(p), self._number(after)) for seen, p, after in moves]
+
+    def _encode(self, seen: Any) -> Any:
+        """One encoding for each observed object. The entry holds the object too, so that its id stays its own."""
+        if id(seen) not in self._encoded:
+            self._encoded[id(seen)] = (seen, self._policy.encode(seen))
+        return self._encoded[id(seen)][1]
 
     def finish(self) -> list[tuple[Any, Mass]]:
         """Play every round. Returns the law of the world's final state."""
@@ -151,8 +161,10 @@ class Enumerator:
     def regrets(self) -> Iterable[tuple[Exact, Mass]]:
         """The law of the regret, in any environment but `beta`. A value may be listed more than once."""
         environment, sees_all = self.environment, self.policy.sees_all
-        world: GapWorld | HindsightWorld
-        if isinstance(environment, Adversarial):
+        world: GapWorld | CollectedWorld | HindsightWorld
+        if isinstance(environment, Table):
+            world = CollectedWorld(environment, sees_all, environment.benchmark(self.horizon, self.policy.advice))
+        elif isinstance(environment, Signs):
             world = HindsightWorld(environment, sees_all, self.policy.advice)
         elif isinstance(environment, Independent | Mixture):
             world = GapWorld(environment, sees_all)

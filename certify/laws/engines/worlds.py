@@ -2,10 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
+from operator import add
 from typing import Any, TypeAlias
 
-from certify.laws.environments import Adversarial, Belief, Environment, Independent, Matrix, Mixture, Outcome
-from certify.laws.reals import ONE, ZERO, Exact, largest
+from flint import fmpq
+
+from certify.laws.environments import Belief, Environment, Independent, Matrix, Mixture, Outcome, Signs, Table
+from certify.laws.reals import ONE, ZERO, Exact, common_denominator, largest, scaled
 
 # What the policy sees, its probability, and the world's next state.
 Move: TypeAlias = tuple[Any, Any, Hashable]
@@ -33,52 +36,81 @@ class World:
 
 
 class GapWorld(World):
-    """The state is which environment of a mixture was drawn, and the sum of the gaps of the arms played."""
+    """The state is which environment of a mixture was drawn, and the scaled sum of the gaps of the arms played."""
 
     def __init__(self, environment: Independent | Mixture, sees_all: bool) -> None:
         super().__init__(environment, sees_all)
         self._weights = environment.weights if isinstance(environment, Mixture) else (ONE,)
-        self._parts = environment.components if isinstance(environment, Mixture) else (environment,)
-        self._gaps = [part.gaps() for part in self._parts]
+        parts = environment.components if isinstance(environment, Mixture) else (environment,)
+        self._scale = common_denominator(gap for part in parts for gap in part.gaps())
+        self._gaps = [[scaled(gap, self._scale) for gap in part.gaps()] for part in parts]
+        self._outcomes = cache(lambda drawn, arm: self.observe(parts[drawn], 0, None, arm))
 
     def start(self) -> Iterable[tuple[Hashable, Exact]]:
-        return [((drawn, ZERO), weight) for drawn, weight in enumerate(self._weights)]
+        return [((drawn, 0), weight) for drawn, weight in enumerate(self._weights)]
 
     def moves(self, t: int, state: Any, arm: int) -> list[Move]:
         drawn, regret = state
         after = (drawn, regret + self._gaps[drawn][arm])
-        return [(seen, p, after) for seen, p, _ in self.observe(self._parts[drawn], t, None, arm)]
+        return [(seen, p, after) for seen, p, _ in self._outcomes(drawn, arm)]
 
     def regret(self, state: Any) -> Any:
         """The regret at a final state."""
-        return state[1]
+        return state[1] * fmpq(1, self._scale)
+
+
+class CollectedWorld(World):
+    """The state is the scaled reward collected from a table."""
+
+    def __init__(self, environment: Table, sees_all: bool, benchmark: Exact) -> None:
+        super().__init__(environment, sees_all)
+        self._benchmark = benchmark
+        self._scale = common_denominator(environment.support)
+        self._rows = [(row, [scaled(reward, self._scale) for reward in row]) for row in environment.rows]
+
+    def start(self) -> Iterable[tuple[Hashable, Exact]]:
+        return [(0, ONE)]
+
+    def moves(self, t: int, state: Any, arm: int) -> list[Move]:
+        row, gains = self._rows[t % self.period]
+        return [(row if self.sees_all else row[arm], ONE, state + gains[arm])]
+
+    def regret(self, state: Any) -> Any:
+        """The regret at a final state."""
+        return self._benchmark - state * fmpq(1, self._scale)
 
 
 class HindsightWorld(World):
-    """The state is each competitor's total less the reward collected."""
+    """The state is each competitor's total less the reward collected, scaled, where the best is not known ahead."""
 
-    def __init__(self, environment: Adversarial, sees_all: bool, advice: Sequence[Matrix] | None) -> None:
+    def __init__(self, environment: Signs, sees_all: bool, advice: Sequence[Matrix] | None) -> None:
         super().__init__(environment, sees_all)
-        self._earnings = environment.earnings
-        self._advice = advice
-        self.period *= len(advice) if advice else 1
+        self.period = len(advice) if advice else 1
+        self._competitors = len(advice[0]) if advice else environment.arms
+        self._scale = common_denominator(p for matrix in advice or () for row in matrix for p in row)
+
+        @cache
+        def steps(t: int, arm: int) -> list[tuple[Any, Exact, list[Any]]]:
+            return [
+                (
+                    row if sees_all else row[arm],
+                    p,
+                    [scaled(x - row[arm], self._scale) for x in environment.earnings(t, row, advice)],
+                )
+                for row, p, _ in environment.reveal(t, None)
+            ]
+
+        self._steps = steps
 
     def start(self) -> Iterable[tuple[Hashable, Exact]]:
-        return [((ZERO,) * (len(self._advice[0]) if self._advice else self.environment.arms), ONE)]
+        return [((0,) * self._competitors, ONE)]
 
     def moves(self, t: int, state: Any, arm: int) -> list[Move]:
-        return [
-            (
-                row if self.sees_all else row[arm],
-                p,
-                tuple(lead + x - row[arm] for lead, x in zip(state, self._earnings(t, row, self._advice), strict=True)),
-            )
-            for row, p, _ in self.environment.reveal(t, None)
-        ]
+        return [(seen, p, tuple(map(add, state, step))) for seen, p, step in self._steps(t % self.period, arm)]
 
     def regret(self, state: Any) -> Any:
         """The regret at a final state."""
-        return largest(state)
+        return largest(state) * fmpq(1, self._scale)
 
 
 class PullsWorld(World):
