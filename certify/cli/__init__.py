@@ -10,9 +10,10 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from certify import __version__
-from certify.cli.output import warn
+from certify.cli.output import harmless, warn
 from certify.errors import InputError, suggestion
 
 COMMANDS = {
@@ -30,8 +31,13 @@ COMMANDS = {
 _EXIT_STATUS = "exit status: 0 holds; 1 rejected, refuted or stale; 2 bad input or usage; 3 undecided"
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(harmless(message))
+
+
 def _overview() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="certify",
         description="An exact certificate checker for bandit and online-learning theory.",
         epilog=_EXIT_STATUS,
@@ -51,7 +57,7 @@ def _run(words: Sequence[str]) -> int:
         return 2
     name, summary = words[0], COMMANDS[words[0]]
     command = importlib.import_module(f"certify.cli.{name}")
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog=f"certify {name}",
         description=f"{summary[0].upper()}{summary[1:]}.",
         epilog=_EXIT_STATUS,

@@ -57,8 +57,11 @@ def _fault(id: str, kind: str, fault: Fault, place: str = "", seconds: float = 0
     return Change(id, "blocked" if fault.root else "failed", kind, f"{place}: {fault}", seconds=seconds)
 
 
-def _compose(module: Module, stored: Stored, renewed: Mapping[Item, bytes], *, prune: bool) -> bytes:
-    """The file with its entries in the order of the source. Unless `prune`, entries that the source lacks stay."""
+def _compose(module: Module, stored: Stored, renewed: Mapping[Item, bytes], *, prune: bool) -> bytes | None:
+    """The file with its entries in the order of the source. Unless `prune`, entries that the source lacks stay.
+
+    No file is started for a source that has nothing to put in it.
+    """
     new = Stored(None, format.Contents({}, {}))
     for item in module.items:
         if item.kind in (*CLAIMS, "define") and (
@@ -67,7 +70,7 @@ def _compose(module: Module, stored: Stored, renewed: Mapping[Item, bytes], *, p
             new.section(item.kind)[item.name] = entry
     for section, old in zip(new.contents, stored.contents, strict=True):
         section.update({} if prune else {name: entry for name, entry in old.items() if name not in section})
-    return format.encode_library(new.contents)
+    return format.encode_library(new.contents) if any(new.contents) or stored.data is not None else None
 
 
 class _Run:
@@ -114,7 +117,7 @@ class _Run:
         try:
             if stored.data and stored.error and format.is_foreign(stored.data):
                 raise InputError(f"this is not the certificate file of {module.file}; move it out of the way", file)
-            if data != stored.data:
+            if data and data != stored.data:
                 write_atomically(module.certificate, data)
                 self.written[file] = None
         except InputError as error:

@@ -33,6 +33,16 @@ def named_in(item: Item) -> list[Item]:
     return list(filter(None, map(item.module.folder.claim, words)))
 
 
+def _leads_to(lemmas: set[Item], item: Item) -> bool:
+    """Whether the written proofs of these lemmas cite `item`, directly or not."""
+    pending = list(lemmas)
+    while pending and item not in lemmas:
+        new = set(named_in(pending.pop())) - lemmas
+        lemmas |= new
+        pending += new
+    return item in lemmas
+
+
 def out_of_reach(item: Item, lemma: Item) -> str | None:
     """Why the proof of `item` may not cite `lemma`, if it may not."""
     if lemma is item:
@@ -62,12 +72,22 @@ class Renewal(Library):
     def settled(self) -> dict[Item, Outcome]:
         return self._outcomes
 
+    def _peek(self, item: Item) -> Entry | None:
+        """The old entry, if it is worth trying."""
+        if item.module.folder not in self._writable:
+            return super()._peek(item)
+        entry = None if item in self._forced else super()._peek(item)
+        if entry is None or entry.digest != entries.digest(item.block.proof):
+            return None
+        # The provers may have drawn on another file, which has since come to rest on this theorem.
+        cited = filter(None, map(item.module.folder.claim, entries.cited(entry)))
+        far = {lemma for lemma in cited if lemma.module is not item.module and lemma.module not in item.module.imports}
+        return None if far and _leads_to(far.difference(named_in(item)), item) else entry
+
     def _needs(self, item: Item, entry: Entry | None) -> Iterator[Item]:
-        mending = item.module.folder in self._writable
-        if entry and not (mending and (item in self._forced or entry.digest != entries.digest(item.block.proof))):
-            yield from super()._needs(item, entry)
-        elif mending and item.kind == "theorem":
-            yield from (lemma for lemma in named_in(item) if not out_of_reach(item, lemma))
+        if entry is None and item.module.folder in self._writable:
+            return (lemma for lemma in named_in(item) if not out_of_reach(item, lemma))
+        return super()._needs(item, entry)
 
     def _attempt(self, item: Item, entry: Entry | None) -> Outcome:
         start = time.process_time() - self._accounted
@@ -82,7 +102,7 @@ class Renewal(Library):
         if item.module.folder not in self._writable:
             return super()._settle(item, entry)
         header, parts = self.expected(item)
-        if entry is not None and item not in self._forced:
+        if entry is not None:
             with suppress(*FAULTS):
                 if self.readable(item, entry):
                     return self._accept(item, entry, new=False)
