@@ -11,6 +11,7 @@ from certify.kernel.symbols import EQ, FORALL, IMPLIES, forall
 from certify.kernel.terms import Lam, Term, Var, app, lam, open_binders, substitute_types, transform
 from certify.kernel.theorem import Theorem, derive, rule
 from certify.kernel.types import Type
+from certify.kernel.work import spend
 
 
 @rule("term")
@@ -109,6 +110,7 @@ def clashes(literals: list[int]) -> bool:
             for clause in ((-node, p), (-node, q), (node, -p, -q)):
                 for literal in clause:
                     clauses.setdefault(-literal, []).append(clause)
+    spend(4 * len(seen))
     true: set[int] = set()
     pending = list(literals)
     while pending:

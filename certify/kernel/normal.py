@@ -13,6 +13,7 @@ from certify.kernel import symbols as s
 from certify.kernel.errors import LimitError
 from certify.kernel.terms import Lam, Num, Term, app, bound, number, shift
 from certify.kernel.types import INT, PROP, REAL
+from certify.kernel.work import spend
 
 Monomial = tuple[int, ...]  # sorted atoms, with repeats; () is the constant monomial
 Polynomial = dict[Monomial, fmpq]  # no coefficient is zero; shared, so never changed in place
@@ -33,11 +34,13 @@ def _number_of(key: object) -> int:
 
 def add(p: Polynomial, q: Polynomial, factor: fmpq = ONE) -> Polynomial:
     """`p + factor*q`."""
-    total = dict(p)
+    total, bits = dict(p), 0
     for monomial, coefficient in q.items():
         value = total.pop(monomial, ZERO) + factor * coefficient
         if value:
             total[monomial] = value
+            bits += value.height_bits()
+    spend(len(p) + 2 * len(q) + bits // 32)
     return total
 
 
@@ -45,12 +48,11 @@ def multiply(p: Polynomial, q: Polynomial) -> Polynomial:
     if not p or not q:
         return {}
     bits = max(map(fmpq.height_bits, p.values())) + max(map(fmpq.height_bits, q.values()))
-    if (
-        len(p) * len(q) * (1 + bits // 4096) > limits.PRODUCTS
-        or max(map(len, p)) + max(map(len, q)) > limits.DEGREE
-        or bits > limits.BITS
-    ):
+    pairs, degree = len(p) * len(q), max(map(len, p)) + max(map(len, q))
+    spend(len(p) + len(q))
+    if pairs * (1 + bits // 4096) > limits.PRODUCTS or degree > limits.DEGREE or bits > limits.BITS:
         raise LimitError("polynomial", "a product has too many terms, too high a degree or too many digits")
+    spend(pairs * (3 + degree // 8 + bits // 64))
     total: Polynomial = {}
     for m, a in p.items():
         for n, b in q.items():
@@ -139,6 +141,7 @@ def meaning(term: Term) -> int:
 
 
 def _key(p: Polynomial) -> object:
+    spend(4 * len(p) + sum(map(fmpq.height_bits, p.values())) // 32)
     return frozenset(zip(p, map(str, p.values()), strict=True))
 
 

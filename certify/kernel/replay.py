@@ -14,6 +14,7 @@ from certify.kernel.errors import LimitError, RuleError
 from certify.kernel.terms import Symbol, Term, Var, app, binder, bound, const, number, var
 from certify.kernel.theorem import RULES, Shape, Theorem
 from certify.kernel.types import Type, make_type
+from certify.kernel.work import allowance
 
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
 _T = TypeVar("_T")
@@ -55,8 +56,9 @@ class Tables:
                     self.types.append(make_type(name, *[_earlier(self.types, arg, "type") for arg in args]))
                 case _:
                     raise RuleError("read", f"type {len(self.types)} is malformed")
-        for row in terms:
-            self.terms.append(self._term(row, symbol))
+        with allowance(limits.WORK + limits.WORK_PER_ROW * len(terms)):
+            for row in terms:
+                self.terms.append(self._term(row, symbol))
 
     def _term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
         match row:
@@ -94,24 +96,26 @@ class Tables:
             return data
         raise RuleError("read", f"{data!r:.40} does not have the shape {shape}")
 
+    def _step(self, row: object, lemma: Callable[[str], Theorem]) -> Theorem:
+        match row:
+            case ["cite", str(name)]:
+                return lemma(name)
+            case [str(name), *arguments] if name in RULES:
+                function, shapes = RULES[name]
+                return function(*self.read(shapes, arguments))
+        raise RuleError("read", "there is no such rule")
+
     def replay(self, statement: Term, steps: Sequence[Any], lemma: Callable[[str], Theorem]) -> Theorem:
         """Run the steps. The last must prove exactly `statement`, from no hypothesis. `lemma` finds a cited ID."""
         if len(steps) > limits.STEPS:
             raise LimitError("read", f"a proof has more than {limits.STEPS} steps")
         self.steps = []
-        for row in steps:
-            try:
-                match row:
-                    case ["cite", str(name)]:
-                        theorem = lemma(name)
-                    case [str(name), *arguments] if name in RULES:
-                        function, shapes = RULES[name]
-                        theorem = function(*self.read(shapes, arguments))
-                    case _:
-                        raise RuleError("read", "there is no such rule")
-            except RuleError as error:
-                raise StepError(len(self.steps), error) from None
-            self.steps.append(theorem)
+        try:
+            with allowance(limits.WORK + limits.WORK_PER_ROW * (len(self.terms) + len(steps))):
+                for row in steps:
+                    self.steps.append(self._step(row, lemma))
+        except RuleError as error:
+            raise StepError(len(self.steps), error) from None
         if not self.steps or self.steps[-1].conclusion is not statement:
             raise RuleError("last step", "the proof does not end in the statement")
         if self.steps[-1].hypotheses:

@@ -12,6 +12,7 @@ from flint import fmpq
 from certify.kernel import limits
 from certify.kernel.errors import LimitError, RuleError
 from certify.kernel.types import INT, REAL, Type, make_type, match_type, substitute_type
+from certify.kernel.work import spend
 
 
 class Recursion(NamedTuple):
@@ -178,6 +179,7 @@ def _new_application(head: Term, args: tuple[Term, ...]) -> Term:
             depth = arg.depth
     if depth >= limits.DEPTH:
         raise LimitError("term", f"nested more than {limits.DEPTH} deep")
+    spend(len(args) + (len(free) + len(loose)) // 2)
     term = _terms[head, args] = App()
     term.type, term.head, term.args, term.symbol = type, head, args, head.symbol
     term.free, term.loose, term.depth = free, loose, depth + 1
@@ -230,7 +232,9 @@ def transform(term: Term, replace: Callable[[Term, int], Term | None]) -> Term:
             done[term, level] = result
         return result
 
-    return visit(term, 0)
+    result = visit(term, 0)
+    spend(12 * len(done))
+    return result
 
 
 def shift(term: Term, amount: int) -> Term:
@@ -286,6 +290,7 @@ def substitute_types(term: Term, types: Mapping[Type, Type]) -> Term:
 
     def visit(term: Term) -> Term:
         if term not in done:
+            spend(8 + term.type.size)
             type = substitute_type(term.type, types)
             if isinstance(term, App):
                 done[term] = app(visit(term.head), *[visit(arg) for arg in term.args])

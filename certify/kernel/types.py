@@ -11,11 +11,12 @@ _ARITY = {"prop": 0, "int": 0, "real": 0, "list": 1, "pair": 2, "fun": 2}
 class Type:
     """A type constructor with its arguments, or a type variable, whose name starts with an apostrophe."""
 
-    __slots__ = ("args", "depth", "name", "variables")
+    __slots__ = ("args", "depth", "name", "size", "variables")
     name: str
     args: tuple["Type", ...]
     variables: frozenset["Type"]
     depth: int
+    size: int
 
     def __repr__(self) -> str:
         if self.depth > 12:
@@ -37,6 +38,9 @@ def make_type(name: str, *args: Type) -> Type:
         found.depth = 1 + max((arg.depth for arg in args), default=0)
         if found.depth > limits.DEPTH:
             raise LimitError("type", f"nested more than {limits.DEPTH} deep")
+        found.size = 1 + sum(arg.size for arg in args)
+        if found.size > limits.TYPE_SIZE:
+            raise LimitError("type", f"more than {limits.TYPE_SIZE} parts")
         found.variables = frozenset([found] if is_variable else [v for arg in args for v in arg.variables])
         _types[name, args] = found
     return found

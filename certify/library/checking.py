@@ -1,5 +1,6 @@
 """Check certificates against their sources, each once and only when needed."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -68,7 +69,7 @@ class Library:
         except (RuleError, RejectionError) as error:
             from certify.provers.search import MissingLemmaError
 
-            raise MissingLemmaError(str(error)) from None
+            raise MissingLemmaError(why_missing(error)) from None
 
     def scope(self, *modules: str) -> Scope:
         """The names in force in a file that imports these."""
@@ -157,7 +158,7 @@ class Library:
 
     def _attempt(self, item: Item, entry: Entry | None) -> Outcome:
         try:
-            with item.reading():
+            with item.reading(sys.maxsize):  # statements and replays set their own bounds, and searches have theirs
                 if item.kind in (*CLAIMS, "define"):
                     self._admit(item)
                     return self._settle(item, entry)
@@ -250,6 +251,11 @@ class Library:
         replaces = fault is None and original is not None and not self._agree(item, original)
         warning = f"this is not the statement that the bundled library has under {item.id}" if replaces else None
         return judge(item.id, item.kind, statement, theorem, fault, item.module.file, item.block.line, warning)
+
+
+def why_missing(error: RuleError | RejectionError) -> str:
+    """What `Library.lemma` raised, for a prover that asked for the lemma."""
+    return error.reason if isinstance(error, RuleError) else f"a certificate is rejected: {error.root}"
 
 
 def judge(

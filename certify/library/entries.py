@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from certify.errors import InputError
+from certify.kernel import limits
 from certify.kernel.errors import RuleError
 from certify.kernel.replay import StepError, Tables
 from certify.kernel.symbols import BUILT_IN
 from certify.kernel.terms import Lam, Recursion, Symbol, Term, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import PROP
+from certify.kernel.work import allowance
 from certify.library.encoding import Encoder
 from certify.library.format import Entry
 from certify.library.modules import Item, Module
@@ -153,6 +155,7 @@ def replay(tables: Tables, statement: Term, entry: Entry, lemma: Callable[[str],
 def reads_as(written: str, statement: Term, scope: Scope) -> bool:
     """Whether the text that an entry holds for its readers is the statement, however it was printed."""
     try:
-        return scope.term(parser.parse_expression(written), PROP) is statement
+        with allowance(limits.WORK):
+            return scope.term(parser.parse_expression(written), PROP) is statement
     except (InputError, RuleError):
         return False

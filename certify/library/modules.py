@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from certify.errors import InputError, suggestion
 from certify.files import read_text
+from certify.kernel import limits
 from certify.kernel.errors import RuleError
 from certify.kernel.terms import Symbol
+from certify.kernel.work import allowance
 from certify.library import format
 from certify.syntax import blocks, parser
 from certify.syntax.blocks import Block
@@ -57,10 +59,11 @@ class Item:
         return InputError(cause, self.module.file, self.block.line)
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Report what the kernel refuses, or what is nested too deeply, as a fault of this block."""
+    def reading(self, work: int = limits.WORK) -> Iterator[None]:
+        """Bound the kernel's work, and report what it refuses, or what is nested too deeply, as this block's fault."""
         try:
-            yield
+            with allowance(work):
+                yield
         except RuleError as error:
             raise self.error(error.reason) from None
         except RecursionError:

@@ -10,7 +10,7 @@ from certify.errors import Failure, InputError, ProofError, suggestion
 from certify.kernel.errors import RuleError
 from certify.kernel.theorem import Theorem, given
 from certify.library import entries, format
-from certify.library.checking import FAULTS, Library, Outcome
+from certify.library.checking import FAULTS, Library, Outcome, why_missing
 from certify.library.entries import Names, RejectionError
 from certify.library.folders import Folder
 from certify.library.format import Entry
@@ -171,10 +171,8 @@ class Lemmas:
             return reason
         try:
             theorem = self._library.lemma(folder, id)
-        except RuleError as error:
-            return error.reason
-        except RejectionError as error:
-            return f"a certificate is rejected: {error.root}"
+        except (RuleError, RejectionError) as error:
+            return why_missing(error)
         return f"{id} rests on a theorem that failed" if self._sound_only and failed_under(theorem) else theorem
 
     def automatic(self) -> list[tuple[str, tuple[str, ...]]]:
