@@ -1,0 +1,204 @@
+"""Points that satisfy some facts, and the values of terms there. They choose among strategies and prove nothing."""
+
+import operator
+import random
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from flint import arb
+
+from certify.kernel import symbols as s
+from certify.kernel.terms import Num, Symbol, Term, Var
+from certify.provers.analytic import polynomials as poly
+from certify.provers.ground.atoms import value_of
+
+PRECISION = 192
+_ZERO, _ONE, _NOTHING, _TINY = arb(0), arb(1), arb("nan"), arb(2) ** -100
+_ROUNDS = 6
+Column = list[arb]
+
+
+class Fact(NamedTuple):
+    """`term >= 0`, or `term > 0`."""
+
+    term: Term
+    strict: bool
+
+    @property
+    def proposition(self) -> Term:
+        return (s.GT if self.strict else s.GE)(self.term, poly.ZERO_TERM)
+
+    @property
+    def negation(self) -> "Fact":
+        return Fact(poly.negated(self.term), not self.strict)
+
+
+def sign_of(value: arb) -> int | None:
+    """None for a value that is undefined or too rough to tell. A narrow ball about zero is taken to be zero."""
+    return 1 if value > _ZERO else -1 if value < _ZERO else 0 if value.rad() < _TINY and value.is_finite() else None
+
+
+def _power(base: arb, exponent: arb) -> arb:
+    return base**exponent if not base.contains(_ZERO) else _ZERO if exponent > _ZERO else _NOTHING
+
+
+_OPERATIONS: dict[Symbol | None, Callable[..., arb]] = {
+    s.ADD: operator.add,
+    s.SUB: operator.sub,
+    s.MUL: operator.mul,
+    s.DIV: operator.truediv,
+    s.NEG: operator.neg,
+    s.TO_REAL: lambda x: x,
+    s.POW: lambda x, y: _power(x, y) if x.is_finite() else x,
+    s.RPOW: lambda x, y: _power(x, y) if x.is_finite() else x,
+    s.SQRT: lambda x: _ZERO if sign_of(x) == 0 else x.sqrt(),
+    s.EXP: arb.exp,
+    s.LOG: arb.log,
+    s.COSH: arb.cosh,
+    s.SINH: arb.sinh,
+    s.TANH: arb.tanh,
+}
+
+
+@cache
+def _quantiles(count: int, seed: str) -> list[float]:
+    """Evenly spread numbers between 0 and 1, in an order of their own."""
+    rng = random.Random(seed)
+    found = [(index + rng.random()) / count for index in range(count)]
+    rng.shuffle(found)
+    return found
+
+
+def _distance(quantile: float) -> float:
+    """Mostly near 1, with a few tiny and huge ones."""
+    centred = 2 * quantile - 1
+    return float(10 ** (1.6 * centred + (12 if centred > 0 else 5) * centred**7))
+
+
+def _draw(quantile: float, low: tuple[arb, bool] | None, high: tuple[arb, bool] | None) -> arb:
+    """A point between the bounds, each with whether it is strict: an end, a landmark, near an end, or anywhere."""
+    if quantile < 0.08:
+        end = (low or high) if quantile < 0.04 else (high or low)
+        if end and not end[1]:
+            return end[0]
+        quantile /= 0.08
+    elif quantile < 0.14:
+        landmark = _ZERO if quantile < 0.11 else _ONE
+        if (low is None or low[0] < landmark) and (high is None or landmark < high[0]):
+            return landmark
+        quantile = (quantile - 0.08) / 0.06
+    else:
+        quantile = (quantile - 0.14) / 0.86
+    if low and high:
+        if 0.2 < quantile < 0.8:
+            share = (quantile - 0.2) / 0.6
+        else:
+            share = 10 ** (-0.8 - 150 * (0.2 - min(quantile, 1 - quantile)) ** 2)
+            low, high = (low, high) if quantile < 0.5 else (high, low)
+        return (low[0] + (high[0] - low[0]) * share).mid()
+    if low or high:
+        return (low[0] + _distance(quantile) if low else high[0] - _distance(quantile) if high else _ZERO).mid()
+    return arb(_distance(2 * quantile % 1) * (1 if quantile < 0.5 else -1))
+
+
+class Samples:
+    """Values at each of `count` points. A variable without a column ranges over the whole line."""
+
+    def __init__(self, count: int, columns: dict[Term, Column], seed: str = "") -> None:
+        self.count, self._columns, self._seed = count, columns, seed
+        self._signs: dict[Term, list[int | None]] = {}
+
+    def values(self, term: Term) -> Column:
+        column = self._columns.get(term)
+        if column is None:
+            column = self._columns[term] = self._compute(term)
+        return column
+
+    def _compute(self, term: Term) -> Column:
+        if isinstance(term, Num):
+            return [arb(term.value)] * self.count
+        if isinstance(term, Var):
+            return [_draw(quantile, None, None) for quantile in _quantiles(self.count, term.name + self._seed)]
+        if term.symbol is s.POW and value_of(term.args[1]) == 2:
+            return [value * value for value in self.values(term.args[0])]
+        operation = _OPERATIONS.get(term.symbol)
+        if operation is None:
+            return [arb.pi() if term.symbol is s.PI else _NOTHING] * self.count
+        if not term.free and self.count:
+            return [operation(*[self.values(arg)[0] for arg in term.args])] * self.count
+        return list(map(operation, *[self.values(arg) for arg in term.args]))
+
+    def signs(self, term: Term) -> list[int | None]:
+        if term not in self._signs:
+            values = self.values(term)
+            self._signs[term] = list(map(sign_of, values)) if term.free else [*map(sign_of, values[:1])] * self.count
+        return self._signs[term]
+
+    def holds(self, term: Term, strict: bool = False) -> bool:
+        signs = self.signs(term)
+        return -1 not in signs and not (strict and 0 in signs) and 2 * signs.count(None) < self.count
+
+    def sign(self, term: Term, strict: bool = True) -> int:
+        """The sign that the term has wherever it is defined, or, unless `strict`, wherever it is not zero."""
+        signs = self.signs(term)
+        return 0 if strict and 0 in signs else (1 in signs) - (-1 in signs)
+
+    def vanishes(self, term: Term) -> bool:
+        signs = self.signs(term)
+        return 1 not in signs and self.holds(term)
+
+
+def _drawing_order(facts: Sequence[Fact]) -> list[tuple[Var, list[Fact]]]:
+    """The variables, each with the facts that bound it in terms of those before it."""
+    left, remaining = poly.variables_of(*[fact.term for fact in facts]), list(facts)
+    found = []
+    while left:
+        last = min(
+            reversed(left),
+            key=lambda v: sum(v in f.term.free and not poly.linear(f.term, v) for f in remaining) * 100
+            + sum(v in f.term.free for f in remaining if len(f.term.free) > 1),
+        )
+        found.append((last, [fact for fact in remaining if poly.linear(fact.term, last)]))
+        left.remove(last)
+        remaining = [fact for fact in remaining if last not in fact.term.free]
+    return found[::-1]
+
+
+def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str) -> Column:
+    lows: list[tuple[arb, bool] | None] = [None] * samples.count
+    highs = list(lows)
+    for fact in facts:
+        slope, offset = poly.linear(fact.term, variable) or ()
+        for index, (a, b) in enumerate(zip(samples.values(slope), samples.values(offset), strict=True)):
+            end, low, high = -b / a, lows[index], highs[index]
+            if a > _ZERO and (low is None or end > low[0] or (fact.strict and end.overlaps(low[0]))):
+                lows[index] = end, fact.strict
+            elif a < _ZERO and (high is None or end < high[0] or (fact.strict and end.overlaps(high[0]))):
+                highs[index] = end, fact.strict
+    return list(map(_draw, _quantiles(samples.count, variable.name + seed), lows, highs))
+
+
+def draw(facts: Sequence[Fact]) -> Samples:
+    """Points where the facts hold; none, if the facts are contradictory or leave too little room."""
+    plan = _drawing_order(facts)
+    count = 56 if len(plan) <= 1 else 112
+    kept: dict[Term, Column] = {variable: [] for variable, _ in plan}
+    found = 0
+    for attempt in range(_ROUNDS):
+        columns: dict[Term, Column] = {}
+        samples = Samples(count, columns)
+        for variable, bounds in plan:
+            columns[variable] = _column(samples, variable, bounds, str(attempt))
+        good = range(count)
+        for term, strict in facts:
+            signs = samples.signs(term)
+            good = [index for index in good if signs[index] == 1 or (signs[index] == 0 and not strict)]
+        if len(good) == count:
+            return samples
+        for variable, column in kept.items():
+            column += [columns[variable][index] for index in good]
+        found += len(good)
+        if 3 * found >= 2 * count:
+            break
+    return Samples(found, kept)
