@@ -18,14 +18,30 @@ class Record:
 
     def __init__(self, item: Item) -> None:
         declaration = item.declaration()
-        labelled = declaration if isinstance(declaration, Assertion | Definition) else None
         self.item = item
         self.module = item.module.name
         self.file, self.line = item.module.file, item.block.line
         self.title: str = getattr(declaration, "title", "")
-        self.source = labelled and labelled.source
-        self.notes = labelled.notes if labelled else ()
         self.narrower = declaration.narrower if isinstance(declaration, Assertion) else None
+
+    @cached_property
+    def _remarks(self) -> tuple[str | None, tuple[str, ...]]:
+        declaration = self.item.declaration()
+        if isinstance(declaration, Assertion | Definition):
+            return declaration.source, declaration.notes
+        from certify.laws.certificates import read_block
+
+        instance = read_block(self.item.block)
+        return instance.source, (instance.note,) if instance.note else ()
+
+    @property
+    def source(self) -> str | None:
+        """Where it stands in the literature."""
+        return self._remarks[0]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._remarks[1]
 
 
 class Defined(Record):
