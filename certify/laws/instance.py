@@ -71,7 +71,7 @@ class Instance(NamedTuple):
 
 def parse_toml(text: str, file: str | None = None, first_line: int = 1) -> Field:
     """The fields of a TOML text. Floats are kept as the digits that were typed."""
-    origin = Origin(text.removeprefix("\ufeff").translate(_TYPOGRAPHY), file, first_line)
+    origin = Origin(re.sub("\r\n?", "\n", text.removeprefix("\ufeff")).translate(_TYPOGRAPHY), file, first_line)
     try:
         return Field(tomllib.loads(origin.text, parse_float=lambda typed: typed.replace("_", "")), (), origin)
     except tomllib.TOMLDecodeError as error:

@@ -78,7 +78,7 @@ def test_files_as_people_save_them(command):
         ("horizon = 4", "horizon = 2.5", "whole number"),
         ("horizon = 4", "horizon = true", "expected a number"),
         ("horizon = 4", "horizon = 9000", "--max-states"),
-        ("horizon = 4", "horizon = " + "[" * 5000, "nested too deeply"),
+        ("horizon = 4", "horizon = " + "[" * 500_000, "nested too deeply"),
         ('"1/5"', "1/5", "i.toml:2:14: not valid TOML"),
         ('"1/5"', "1e999999999", "digits"),
         ('"1/5"', "nan", "finite"),
