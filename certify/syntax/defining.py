@@ -7,7 +7,7 @@ from certify.kernel.terms import Symbol, Term, Var, app, lam, transform, var
 from certify.kernel.types import INT, function
 from certify.syntax.declarations import Definition
 from certify.syntax.inference import Inference, pattern_hint
-from certify.syntax.notation import Alias, Notation, Written
+from certify.syntax.notation import Notation, Written
 from certify.syntax.scope import Scope, elaborate
 from certify.syntax.tree import Expression, pattern_names
 
@@ -21,14 +21,15 @@ def define(scope: Scope, declaration: Definition) -> tuple[Symbol, Written]:
         if declaration.cases:
             return _Recursion(scope, declaration, names).define()
         body = declaration.body
-        if declaration.result:
-            body = body.beside("typed", "", body, declaration.result)
         inference = Inference(scope)
+        if declaration.result:
+            scope.annotation(declaration.name, declaration.result, inference.notation)
+            body = body.beside("typed", "", body, declaration.result)
         term = elaborate(inference, body.beside("fun", "", *declaration.parameters, body), inference.types.fresh())
         symbol = definitions.define(declaration.name, term)
     except RuleError as error:
         raise declaration.body.error(error.reason) from None
-    return symbol, Written(names, (), Notation([term], inference.aliases.values(), inference.contracted, scope.lookup))
+    return symbol, Written(names, (), inference.notation.remember(term))
 
 
 def abstract(variables: list[Var], body: Term) -> Term:
@@ -42,15 +43,14 @@ class _Recursion:
 
     def __init__(self, scope: Scope, declaration: Definition, names: tuple[str, ...]) -> None:
         self.declaration, self.names = declaration, names
-        self.aliases: dict[str, Alias] = {}
-        self.contracted: dict[str, str] = {}
+        self.notation = Notation(lookup=scope.lookup)
         subject = declaration.body
         if subject.name not in names:
             raise subject.error(f"`{subject.name}` is not a parameter of `{declaration.name}`")
         if not declaration.result or any(p.name != ":" or p.args[0].args for p in declaration.parameters):
             raise subject.error("a recursive definition states the type of each parameter and of its result")
-        types = [scope.type(parameter.args[1], self.aliases) for parameter in declaration.parameters]
-        self.result = scope.type(declaration.result, self.aliases)
+        types = [scope.annotation(p.args[0].name, p.args[1], self.notation) for p in declaration.parameters]
+        self.result = scope.annotation(declaration.name, declaration.result, self.notation)
         self.position = names.index(subject.name)
         self.subject = types[self.position]
         if self.subject is not INT and self.subject.name != "list":
@@ -83,8 +83,7 @@ class _Recursion:
         value = self._recurse(self._value(scope, second), variables[0], earlier, second, case[0])
         step = abstract([*variables, earlier, *self.others], value)
         symbol = definitions.define_recursive(self.declaration.name, self.position, base, step)
-        notation = Notation([base, step], self.aliases.values(), self.contracted, self.scope.lookup)
-        return symbol, Written(self.names, case, notation)
+        return symbol, Written(self.names, case, self.notation.remember(base, step))
 
     def _cases(self) -> list[tuple[Expression, Expression]]:
         name = self.declaration.body.name
@@ -104,9 +103,7 @@ class _Recursion:
         return cases
 
     def _value(self, scope: Scope, node: Expression) -> Term:
-        inference = Inference(scope)
-        inference.aliases, inference.contracted = self.aliases, self.contracted
-        return elaborate(inference, node, self.result)
+        return elaborate(Inference(scope, self.notation), node, self.result)
 
     def _recurse(self, value: Term, smaller: Var, earlier: Var, node: Expression, name: str) -> Term:
         """Put `earlier` for the calls of the function itself, which must all be at `smaller`."""

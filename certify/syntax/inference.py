@@ -12,7 +12,7 @@ from flint import fmpq, fmpz
 from certify.kernel import symbols as s
 from certify.kernel.terms import Lam, Symbol, Term, app, binder, bound, const, number
 from certify.kernel.types import INT, PROP, REAL, Type, make_type, signature_of
-from certify.syntax.notation import Alias
+from certify.syntax.notation import Notation
 from certify.syntax.tree import Expression, pattern_names, relation
 from certify.syntax.unification import MismatchError, Unifier
 
@@ -67,12 +67,11 @@ def _fold(symbol: Symbol, plans: Sequence[Plan]) -> Plan:
 class Inference:
     """The elaboration of one expression or statement in a scope."""
 
-    def __init__(self, scope: "Scope") -> None:
+    def __init__(self, scope: "Scope", notation: Notation | None = None) -> None:
         self.scope = scope
         self.types = Unifier()
         self.numeric: list[tuple[Expression, Type]] = []  # parts that must turn out to be numbers
-        self.aliases: dict[str, Alias] = {}
-        self.contracted: dict[str, str] = {}  # `fun t => f(t)` is just `f`; this remembers the `t`
+        self.notation = notation or Notation(lookup=scope.lookup)
         # For each bound name: how many binders are outside it, its type, and for part of a pair the way to it.
         self.bound: dict[str, tuple[int, Type, Type, tuple[Symbol, ...]]] = {}
         self.depth = 0
@@ -194,7 +193,7 @@ class Inference:
         return self.builtin(node.beside("builtin", "integral", node.beside("fun", "", *node.args)), expected)
 
     def typed(self, node: Expression, expected: Type) -> Plan:
-        type = self.scope.type(node.args[1], self.aliases)
+        type = self.scope.type(node.args[1], self.notation.aliases)
         return self._cast(node, self.check(node.args[0], type), type, expected)
 
     # Numbers
@@ -253,6 +252,7 @@ class Inference:
         self._is(node, PROP, expected)
         element, collection = node.args
         if collection.kind not in ("list", "tuple", "interval"):
+            self.notation.sets.add((collection.args[0] if collection.kind == "call" else collection).name)
             return self.call(node.beside("call", "in", collection, element), PROP)
         if len(collection.args) == 1:
             lower = self._compare("<=", node.beside("number", "0"), element, INT)
@@ -311,7 +311,7 @@ class Inference:
         """The plan of a function of the binder `variable`; `body` is called with its names in scope."""
         pattern = variable.args[0]
         if variable.name == ":":
-            self._is(pattern, self.scope.type(variable.args[1], self.aliases), type)
+            self._is(pattern, self.scope.annotation(pattern.name, variable.args[1], self.notation), type)
         names = pattern_names(pattern)
         if len(names) > 1 and len(set(names) - {"_"}) < len(names) - names.count("_"):
             raise pattern.error("a name stands twice in this pattern")
@@ -330,7 +330,7 @@ class Inference:
         variable = node.args[index]
         if index == len(node.args) - 1:
             if variable.kind == "call" and variable.args[-1].kind == "name":
-                self.contracted[variable.args[0].name] = variable.args[-1].name
+                self.notation.contracted[variable.args[0].name] = variable.args[-1].name
             return self.check(variable, expected)
         if variable.name not in ("", ":"):
             raise variable.error(f"a parameter takes a type, as in `i : int`, and no condition with `{variable.name}`")

@@ -24,8 +24,8 @@ _SIGNS = {
     ">=": r"\geq",
     "<->": r"\iff",
     "->": r"\implies",
-    "and": r"\land",
-    "or": r"\lor",
+    "and": r"\;\land\;",
+    "or": r"\;\lor\;",
     "in": r"\in",
 }
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
@@ -35,6 +35,7 @@ _LAWS = {"E": (r"\mathbb{E}", "[]"), "Pr": (r"\mathbb{P}", "()")}
 _TYPES = {"int": r"\mathbb{Z}", "real": r"\mathbb{R}"}
 _LETTERS = {**{name: f"\\{name}" for name in characters.GREEK.values()}, "ell": r"\ell", "epsilon": r"\varepsilon"}
 _LETTERS |= {letter: _LETTERS[name] for letter, name in characters.GREEK.items()} | {"ℓ": r"\ell", "eps": r"\epsilon"}
+_WIDTH = 90  # past this, a conclusion is set on several lines
 _ACCENTS = ("hat", "bar", "tilde")
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|left)(?![a-z])")
 _LONG_NAME_AT_END = re.compile(r"\\math(?:it|rm)\{[^{}]*\}'*$")
@@ -46,7 +47,10 @@ def show(term: Term, notation: Notation | None = None, link: Link | None = None)
 
 
 def clauses(stated: Statement | Term, link: Link | None = None) -> list[tuple[str, str]]:
-    """The lines of a statement: each is `for`, `assume`, `let` or `show`, with its formula."""
+    """The lines of a statement: each is `for`, `assume`, `let` or `show`, with its formula.
+
+    A long conjunction takes several `show` lines.
+    """
     (written, conclusion), symbols = printing.statement(stated, _name)
     printer = _Printer(symbols, link)
     lines = []
@@ -58,11 +62,27 @@ def clauses(stated: Statement | Term, link: Link | None = None) -> list[tuple[st
             lines += [(kind, printer.equation(name or "", value)) for _, name, value in run]
         else:
             formulas = [printer.render(clause.expression) for clause in run]
-            for is_short, alike in groupby(formulas, key=lambda formula: len(formula) < 40):
+            for is_short, alike in groupby(formulas, key=lambda formula: _width(formula) < _WIDTH / 3):
                 rest = list(alike)
-                size = 4 if is_short else 1
+                size = 3 if is_short else 1
                 lines += [(kind, r", \quad ".join(rest[i : i + size])) for i in range(0, len(rest), size)]
-    return [*lines, ("show", printer.render(conclusion))]
+    whole = printer.render(conclusion)
+    parts = _operands(conclusion, "and") if _width(whole) > _WIDTH else [conclusion]
+    return [*lines, *[("show", printer.broken(part)) for part in parts]]
+
+
+def _operands(node: Expression, kind: str) -> list[Expression]:
+    """The operands of `a and b and c`, or of another connective that nests to the right."""
+    found = []
+    while node.kind == kind:
+        first, node = node.args
+        found.append(first)
+    return [*found, node]
+
+
+def _width(formula: str) -> int:
+    """Roughly how many characters wide a formula is when set."""
+    return len(re.sub(r"\\href\{[^{}]*\}|\\(?:math\w+|left|right|frac)|[{}_^ ]|(?<=\\)[a-z]+", "", formula))
 
 
 def statement(stated: Statement | Term, link: Link | None = None) -> str:
@@ -71,7 +91,12 @@ def statement(stated: Statement | Term, link: Link | None = None) -> str:
     if len(lines) == 1:
         return lines[0][1]
     words = {"for": "for all", "assume": "if", "let": "let", "show": "then"}
-    return _display([rf"\text{{{words[kind]}}} & \displaystyle {formula}" for kind, formula in lines], "rl")
+    rows = [
+        rf"\text{{{'and' if index else words[kind]}}} & \displaystyle {formula}"
+        for kind, run in groupby(lines, key=lambda line: line[0])
+        for index, (_, formula) in enumerate(run)
+    ]
+    return _display(rows, "rl")
 
 
 def definition(symbol: Symbol, link: Link | None = None) -> str:
@@ -102,6 +127,7 @@ def alias(declared: Alias) -> str:
 
 
 def _display(rows: list[str], columns: str) -> str:
+    rows = [row + r" \vphantom{\Bigg|}" if r"\frac" in row else row for row in rows]  # or the fractions would touch
     return f"\\begin{{array}}{{{columns}}}\n" + " \\\\\n".join(rows) + "\n\\end{array}"
 
 
@@ -110,8 +136,8 @@ def _word(word: str, font: str) -> str:
         return _LETTERS[word]
     if word.isdigit() or (len(word) == 1 and word != "_" and font == "mathit"):
         return word
-    pieces = re.findall(r"[A-Za-z0-9_']+|.", word)
-    return " ".join(_LETTERS.get(p, "?") if not p.isascii() else f"\\{font}{{{p}}}" for p in pieces).replace("_", r"\_")
+    spelled = "".join(c if c.isascii() else _LETTERS.get(c, " ?")[1:] for c in word)  # αβ must not read as a product
+    return f"\\{font}{{{spelled}}}".replace("_", r"\_")
 
 
 def _name(name: str, font: str = "mathit") -> str:
@@ -154,6 +180,15 @@ class _Printer:
 
     def listed(self, nodes: Sequence[Expression]) -> str:
         return ", ".join([self.render(node) for node in nodes])
+
+    def broken(self, node: Expression) -> str:
+        """A formula, with a line for each side if it is a long comparison."""
+        whole = self.render(node)
+        if node.kind != "chain" or _width(whole) <= _WIDTH:
+            return whole
+        signs = ["", *[rf"\qquad {{}} {_SIGNS.get(sign, sign)} " for sign in node.name.split()]]
+        sides = [self.render(side, SUM, RELATION) for side in node.args]
+        return _display([rf"\displaystyle {sign}{side}" for sign, side in zip(signs, sides, strict=True)], "l")
 
     def equation(self, name: str, value: Expression) -> str:
         if value.kind != "fun":
@@ -237,6 +272,10 @@ class _Printer:
                 return self.operator(node, following)
             case "type":
                 return self.type(node)
+            case "->" if args[1].kind == "->":  # a row of arrows would read as a chain of deductions
+                *premises, conclusion = _operands(node, "->")
+                joined = f" {_SIGNS['and']} ".join(self.render(premise, NOT, IMPLIES) for premise in premises)
+                return f"{joined} {_SIGNS['->']} {self.render(conclusion, IMPLIES, following)}"
         level, left, right = INFIX[kind]
         if kind == "or":  # readers differ on whether `and` binds more tightly
             left, right = NOT, right if args[1].kind == "or" else NOT

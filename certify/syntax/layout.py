@@ -11,6 +11,8 @@ _BARE_KEYWORDS = ("show", "assume", "for", "let", "have", "calc")
 _DECEPTIVE = re.compile("[\x85\u2028-\u202e\u2066-\u2069]")  # even in a comment, these change how code is displayed
 _CONTINUATION = re.compile(r"(?:and|or|then|else|with)(?![\w'])|[-+*/^→↔∧∨:\"]")
 _RELATION_IS_LINK = re.compile(r"\s*(?:calc\b|proof\b|base\b|step\b|[<>=!≤≥≠⩽⩾≦≧])")
+_CHILDLESS = re.compile(r"\s*(?:show|assume|for|let|take|suppose|by)\b")
+_CLAUSES = ("show", "assume", "for", "let", "note", "source", "proof", "have", "calc", "by", "case", "take", "obtain")
 
 
 class Line:
@@ -69,15 +71,28 @@ def _logical_lines(text: str, file: str, first: int) -> list[Line]:
             brackets = 0
         count = words.count
         brackets += count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
-        is_open = brackets > 0 or words.endswith(_OPEN_ENDINGS) or words in _BARE_KEYWORDS
+        is_open = brackets > 0 or words.endswith(_OPEN_ENDINGS) or words in _BARE_KEYWORDS or _awaits_body(words)
     return [
         Line(Source("\n".join(physical[start : end + 1]), file, first + start), first + start, indent)
         for start, end, indent in spans
     ]
 
 
+def _awaits_body(words: str) -> bool:
+    """Whether a line ends with the head of an operator, as in `E[x ~ P]`."""
+    depth = 0
+    if words[-1] == "]" and "~" in words:
+        for index in range(len(words) - 1, 0, -1):
+            depth += (words[index] == "]") - (words[index] == "[")
+            if depth == 0:
+                return words[index - 1].isalnum() and "~" in words[index:]
+    return False
+
+
 def _continues(words: str, above: str) -> bool:
     """Whether a deeper line that starts with `words` belongs to the line above. A deeper `by` is a proof instead."""
+    if _CHILDLESS.match(above):
+        return words.partition(" ")[0] not in _CLAUSES
     if words[0] in "<>=!≤≥≠":
         return _RELATION_IS_LINK.match(above) is None or words.startswith(("<->", "=>"))
     return _CONTINUATION.match(words) is not None

@@ -106,7 +106,7 @@ def _open_bracket(text: str, end: int) -> int | None:
 
 
 def _wanted(expected: set[str]) -> str:
-    if "√" in expected:
+    if "1{" in expected:
         return "an expression"
     if "$TYPE_VARIABLE" in expected:
         return "a type"

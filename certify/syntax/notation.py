@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from certify.kernel.terms import Lam, Symbol, Term, subterms
 from certify.kernel.types import Type
+from certify.syntax.tree import Expression
 
 
 class Alias(NamedTuple):
@@ -22,17 +23,18 @@ Lookup = Callable[[str], Symbol | Alias | None]
 class Notation:
     """How some terms were written. It guides the printers and never changes what the printed text means."""
 
-    def __init__(
-        self,
-        terms: Iterable[Term] = (),
-        aliases: Iterable[Alias] = (),
-        contracted: dict[str, str] | None = None,
-        lookup: Lookup | None = None,
-    ) -> None:
-        self.hints = {term: term.hint for term in subterms(*terms) if isinstance(term, Lam)}
-        self.aliases = tuple(aliases)
-        self.contracted = contracted or {}  # for a function `f`, the `t` of a written `fun t => f(t)`
+    def __init__(self, aliases: Iterable[Alias] = (), lookup: Lookup | None = None) -> None:
+        self.aliases = {alias.name: alias for alias in aliases}
         self.lookup = lookup
+        self.annotations: dict[tuple[str, Type], Expression] = {}  # the type of a variable, as it was written
+        self.contracted: dict[str, str] = {}  # for a function `f`, the `t` of `fun t => f(t)`, which is just `f`
+        self.sets: set[str] = set()  # the names that stood after `in`
+        self.hints: dict[Lam, str] = {}
+
+    def remember(self, *terms: Term) -> "Notation":
+        """Note the names that the bound variables of `terms` have now."""
+        self.hints.update({term: term.hint for term in subterms(*terms) if isinstance(term, Lam)})
+        return self
 
     def restore(self) -> None:
         """Give the functions their written names again: terms are shared, so a later source may have changed them."""

@@ -35,7 +35,7 @@ def _faithful(
         sugar = Sugar(terms, notation, look, explicit)
         symbols = {name: symbol for symbol, name in sugar.names.of_symbol.items()}
         attempts.append((build(sugar), symbols))
-        meanings: dict[str, Symbol | Alias] = {alias.name: alias for alias in notation.aliases} | symbols
+        meanings: dict[str, Symbol | Alias] = {**notation.aliases, **symbols}
         scope = Scope(meanings.get)
         scope.locals = sugar.names.free
         try:
@@ -149,8 +149,9 @@ def _definition(sugar: Sugar, symbol: Symbol, body: Term | Recursion, how: Writt
         domain, result = result.args
         variables.append(names.variable(domain))
         uses = [app(body, *variables)] if isinstance(body, Term) and hint.startswith("(") else []
-        parameters.append(Expression("binder", ":", (names.declare(variables[-1], hint, *uses), sugar.type(domain))))
-    heading = names.of_symbol[symbol], 0, "", None, (), tuple(parameters), sugar.type(result)
+        pattern = names.declare(variables[-1], hint, *uses)
+        parameters.append(Expression("binder", ":", (pattern, sugar.type(domain, hint))))
+    heading = names.of_symbol[symbol], 0, "", None, (), tuple(parameters), sugar.type(result, symbol.name)
     if isinstance(body, Term):
         return Definition(*heading, sugar.term(app(body, *variables)), ())
     position, base, step = body

@@ -74,6 +74,12 @@ class Scope:
             used.update({each.name: each for each in (alias, *alias.uses)})
         return _small(node, substitute_type(alias.body, dict(zip(alias.parameters, args, strict=True))))
 
+    def annotation(self, name: str, node: Expression, notation: Notation) -> Type:
+        """The type `node` of the variable `name`, which `notation` will show as it was written."""
+        type = self.type(node, notation.aliases)
+        notation.annotations[name, type] = node
+        return type
+
     def term(self, expression: Expression, expected: Type | None = None) -> Term:
         """The term that `expression` denotes, of type `expected` if that is given."""
         inference = Inference(self)
@@ -106,8 +112,7 @@ class Scope:
             whole = node.beside({"for": "forall", "assume": "->", "let": "let"}[kind], name or "", node, whole)
         inference = Inference(self)
         term = elaborate(inference, whole, PROP)
-        notation = Notation([term], inference.aliases.values(), inference.contracted, self.lookup)
-        return Statement(term, tuple(variables), tuple(hypotheses), tuple(shape), notation)
+        return Statement(term, tuple(variables), tuple(hypotheses), tuple(shape), inference.notation.remember(term))
 
     def define(self, declaration: Definition) -> Symbol:
         from certify.syntax.defining import define

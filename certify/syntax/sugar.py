@@ -87,7 +87,7 @@ def type_expression(type: Type, notation: Notation, budget: list[int] | None = N
     if budget[0] < 0:
         return _node("type", name="...")
     name, args = {"fun": "->", "pair": "*"}.get(type.name, type.name), type.args
-    for alias in sorted(notation.aliases, key=lambda alias: (-alias.body.depth, len(alias.parameters))):
+    for alias in sorted(notation.aliases.values(), key=lambda alias: (-alias.body.depth, len(alias.parameters))):
         found: dict[Type, Type] = {}
         if alias.body.args and match_type(alias.body, type, found):
             name, args = alias.name, tuple(found[parameter] for parameter in alias.parameters)
@@ -104,8 +104,9 @@ class Sugar:
         self._shows: dict[Term, int] = {}
         self._budget = 2 * limits.WORK
 
-    def type(self, type: Type) -> Expression:
-        return type_expression(type, self.notation)
+    def type(self, type: Type, owner: str | None = None) -> Expression:
+        """A type; that of the variable `owner` is shown as it was written."""
+        return (owner and self.notation.annotations.get((owner, type))) or type_expression(type, self.notation)
 
     def term(self, term: Term, setting: str = KNOWN) -> Expression:
         return self.alike([term], setting)[0]
@@ -234,7 +235,7 @@ class Sugar:
         while result.name == "fun" and len(domains) < len(args):
             domains.append(result.args[0])
             result = result.args[1]
-        count, is_set = len(domains), _is_membership(term)
+        count, is_set = len(domains), self._is_membership(term)
         if symbol in written and 0 < len(written[symbol].parameters) < count:
             count = len(written[symbol].parameters)
         is_told = setting == KNOWN and not self.explicit and term.type not in (INT, REAL) and len(domains) == len(args)
@@ -258,7 +259,7 @@ class Sugar:
             return _node(
                 "big" if is_big else "over", variable, _node("list", over) if is_big else over, body, name=name
             )
-        if symbol is s.INTEGRAL and args and isinstance(args[0], Lam):
+        if symbol is s.INTEGRAL and args:
             return _node("integral", *self._bound(args[0], KNOWN))
         nodes = list(map(self.term, args, settings))
         if is_set:
@@ -281,7 +282,7 @@ class Sugar:
         self.names.release(pattern)
         if setting == KNOWN and not self.explicit:
             return _node("binder", pattern), node
-        return _node("binder", pattern, self.type(variable.type), name=":"), node
+        return _node("binder", pattern, self.type(variable.type, pattern.name), name=":"), node
 
     def _function(self, term: Term, setting: str) -> Expression:
         variable, body = self._bound(term, setting)
@@ -299,12 +300,23 @@ class Sugar:
                     "]" if condition.args[1].symbol is s.LE else ")"
                 )
                 collection = _node("interval", *map(self.term, ends), name=brackets)
-            elif _is_membership(condition) and condition.args[-1] is variable:
+            elif self._is_membership(condition) and condition.args[-1] is variable:
                 members = app(condition.head, *condition.args[:-1])
                 collection = None if variable in members.free else self.term(members, OPEN)
             if collection:
                 return _node("binder", pattern, collection, name="in"), rest
-        return _node("binder", pattern, self.type(variable.type), name=":"), body
+        return _node("binder", pattern, self.type(variable.type, pattern.name), name=":"), body
+
+    def _is_membership(self, term: Term) -> bool:
+        """Whether `term` applies a defined set: written after `in`, or taking its member after its parameters."""
+        symbol = term.symbol
+        if term.type is not PROP or not term.args or symbol is None or symbol.definition is None:
+            return False
+        if len(term.args) != len(signature_of(symbol.type)[0]):
+            return False
+        if symbol.name == "support" or symbol.name in self.notation.sets:
+            return True
+        return symbol in written and len(written[symbol].parameters) == len(term.args) - 1 > 0
 
     def _quantifier(self, term: Term) -> Expression:
         kind, joint = ("forall", s.IMPLIES) if term.symbol is s.FORALL else ("exists", s.AND)
@@ -317,16 +329,6 @@ class Sugar:
 
 def _call(head: Expression, arguments: list[Expression]) -> Expression:
     return _node("call", head, *arguments) if arguments else head
-
-
-def _is_membership(term: Term) -> bool:
-    """Whether `term` applies a defined set: one that takes its member after all its written parameters."""
-    symbol = term.symbol
-    if term.type is not PROP or not term.args or symbol is None or symbol.definition is None:
-        return False
-    if len(term.args) != len(signature_of(symbol.type)[0]):
-        return False
-    return symbol.name == "support" or (symbol in written and len(written[symbol].parameters) == len(term.args) - 1 > 0)
 
 
 def _range(term: Term) -> tuple[Term, Term] | None:

@@ -5,7 +5,6 @@ from certify.kernel.types import INT, PROP, REAL, Type, make_type, signature_of,
 from certify.syntax import text
 from certify.syntax.inference import Inference
 from certify.syntax.messages import quoted
-from certify.syntax.notation import Notation
 from certify.syntax.reading import BIG_OPERATORS
 from certify.syntax.scope import BUILT_IN_TYPES, Scope
 from certify.syntax.tree import Expression
@@ -77,7 +76,7 @@ def mismatch(error: MismatchError, inference: Inference) -> InputError:
         if type in (PROP, INT, REAL):
             return {PROP: "a proposition", INT: "an integer", REAL: "a real number"}[type]
         type = substitute_type(type, {v: make_type("'_") for v in type.variables if v in types.unknowns})
-        shown = text.show_type(type, Notation(aliases=inference.aliases.values())).replace("'_", "_")
+        shown = text.show_type(type, inference.notation).replace("'_", "_")
         return f"{'a function' if type.name == 'fun' else 'a value'} of type {quoted(shown)}"
 
     found = "a number" if actual is REAL and expected is not INT else described(actual)
