@@ -8,6 +8,7 @@ from certify.kernel.normal import constant, polynomial
 from certify.kernel.terms import Term, Var, number, substitute
 from certify.kernel.theorem import Theorem, derive, rule
 from certify.kernel.types import INT, REAL
+from certify.kernel.work import spend
 
 _ZERO, _ONE, _TWO = number(0), number(1), number(2)
 _SMOOTH = (s.ADD, s.SUB, s.MUL, s.NEG, s.DIV, s.POW, s.RPOW, s.SQRT, s.EXP, s.LOG, s.COSH, s.SINH, s.TANH)
@@ -52,6 +53,7 @@ def derivative(term: Term, variable: Var) -> Derivative:
         if variable not in term.free:
             return _ZERO
         if term not in slopes:
+            spend(4)
             if term.symbol not in _SMOOTH or term.type is not REAL or term.args[0].type is not REAL:
                 raise RuleError("derivative", f"{variable.name} occurs under an operation that is not smooth", term)
             slopes[term] = chain_rule(term, term.args[0], term.args[-1], slope(term.args[0]), slope(term.args[-1]))

@@ -15,9 +15,10 @@ from certify.kernel import symbols as s
 from certify.kernel.calculus import derivative
 from certify.kernel.errors import LimitError, RuleError
 from certify.kernel.normal import constant, is_numeric, polynomial
-from certify.kernel.terms import Num, Symbol, Term, Var, subterms
+from certify.kernel.terms import Num, Symbol, Term, Var
 from certify.kernel.theorem import Theorem, derive, rule
 from certify.kernel.types import INT, PROP
+from certify.kernel.work import spend
 
 _ZERO, _ONE, _BELOW_ALL, _ABOVE_ALL = arb(0), arb(1), arb("-inf"), arb("inf")
 
@@ -147,7 +148,8 @@ def _operate(term: Term, args: list[Interval]) -> Interval | None:
 class Evaluator:
     """Encloses terms over one box after another, at one working precision. Closed subterms are enclosed once."""
 
-    def __init__(self) -> None:
+    def __init__(self, precision: int) -> None:
+        self._cost = 2 * (1 + precision // 512) ** 2
         self._closed: dict[Term, Interval] = {}
         self._rational: set[Term] = set()
 
@@ -155,6 +157,7 @@ class Evaluator:
         """Enclose `term`. `known` starts as the box, and collects the enclosures of subterms."""
         found = known.get(term) or self._closed.get(term)
         if found is None:
+            spend(self._cost)
             found = self._compute(term, known)
             (known if term.free else self._closed)[term] = found
         return found
@@ -181,7 +184,7 @@ class Evaluator:
 def enclosure(term: Term, precision: int = 64, box: Box | None = None) -> Interval:
     """An interval that holds `term` whenever the open terms in `box` lie in theirs. Raises `DomainError`."""
     with working_precision(precision):
-        return Evaluator().interval(term, dict(box or {}))
+        return Evaluator(precision).interval(term, dict(box or {}))
 
 
 class Comparison:
@@ -214,6 +217,7 @@ class Comparison:
 
     def holds(self, box: Box, evaluator: Evaluator) -> bool:
         """Whether the comparison is shown on all of `box`, directly or by the mean value theorem."""
+        spend(len(box) + len(self._conditions))
         known = dict(box)
         if self._decides(evaluator.interval(self.gap, known)):
             return True
@@ -265,10 +269,7 @@ def enclose(
     `tree` lists the cuts in preorder, lower half first: `(i, c)` cuts at `c` along the `i`-th variable, counted
     from 1, and `(0, 0)` leaves a cell whole. Cells past the end of the list are left whole.
     """
-    comparison, evaluator = Comparison(goal, variables), Evaluator()
-    size = sum(1 for _ in subterms(goal, *[premise.conclusion for premise in premises]))
-    if size * (1 + len(tree)) * (1 + len(variables)) * (1 + precision // 256) ** 2 > limits.ENCLOSURE_WORK:
-        raise LimitError("enclose", "too many cells, for a term of this size at this precision")
+    comparison, evaluator = Comparison(goal, variables), Evaluator(precision)
     cuts = iter(tree)
     with working_precision(precision):
         cells = [bounded_box(variables, premises, evaluator)]

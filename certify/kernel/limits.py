@@ -12,7 +12,6 @@ WORK = 4_000_000  # units for the terms of one certificate, and again for its st
 WORK_PER_ROW = 400  # further units for each term and each step
 PRECISION = 1 << 14  # bits of a ball
 EXPONENT_BITS = 64  # a larger integer exponent is enclosed through exp and log
-ENCLOSURE_WORK = 4_000_000  # subterms times cells in one enclosure, weighted by variables and precision
 
 # Term traversals recurse, a few frames a level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * DEPTH))

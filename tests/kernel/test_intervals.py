@@ -13,6 +13,7 @@ from certify.kernel.intervals import DomainError, Interval, enclose, enclosure
 from certify.kernel.logic import assume
 from certify.kernel.terms import Num, app, number, var
 from certify.kernel.types import INT, REAL, function
+from certify.kernel.work import WorkError, allowance
 
 x, y, f = var("x", REAL), var("y", REAL), var("f", function(REAL, REAL))
 
@@ -211,8 +212,9 @@ def test_limits_and_the_global_precision():
     before = ctx.prec
     with pytest.raises(LimitError):
         enclose(s.GT(s.PI(), n(3)), precision=limits.PRECISION + 1)
-    with pytest.raises(LimitError):
-        enclose(s.GT(s.PI(), n(3)), tree=[(0, fmpq(0))] * limits.ENCLOSURE_WORK)
+    goal = s.GT(s.PI(), n(3))
+    with allowance(1000), pytest.raises(WorkError):
+        enclose(goal, precision=limits.PRECISION)
     with pytest.raises(DomainError):
         enclosure(s.LOG(n(0)), 777)
     assert ctx.prec == before

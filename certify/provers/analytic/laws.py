@@ -84,7 +84,11 @@ class _Laws:
         return [atom for atom in self.atoms.values() if atom.symbol is symbol]
 
     def _positive(self, term: Term) -> Theorem | None:
-        return self.use("analysis.exp-positive", term.args[0]) if term.symbol is s.EXP else self.prove(s.GT(term, ZERO_TERM))
+        return (
+            self.use("analysis.exp-positive", term.args[0])
+            if term.symbol is s.EXP
+            else self.prove(s.GT(term, ZERO_TERM))
+        )
 
     def _about(self, atom: Term) -> Iterator[Theorem]:
         symbol, args = atom.symbol, atom.args
@@ -92,7 +96,9 @@ class _Laws:
             yield self.use(DEFINITIONS[symbol], *args)
         elif symbol is s.EXP:
             yield self.use("analysis.exp-positive", *args)
-            if powers := [(log, poly.coefficients(args[0], log)[1]) for log in poly.atoms(args[0]) if log.symbol is s.LOG]:
+            if powers := [
+                (log, poly.coefficients(args[0], log)[1]) for log in poly.atoms(args[0]) if log.symbol is s.LOG
+            ]:
                 rest = s.SUB(args[0], poly.total(s.MUL(c, log) for log, c in powers if value_of(c) is not None))
                 if not poly.is_zero(rest) and meaning(rest) != meaning(args[0]):
                     yield self.use("analysis.exp-positive", poly.tidy(rest))
@@ -133,7 +139,9 @@ class _Laws:
             yield self.use("analysis.log-exp", *args)
         elif symbol is s.MUL or symbol is s.DIV:
             if (first := self._positive(args[0])) and (second := self._positive(args[1])):
-                yield self.use("analysis.log-product" if symbol is s.MUL else "analysis.log-quotient", *args, first, second)
+                yield self.use(
+                    "analysis.log-product" if symbol is s.MUL else "analysis.log-quotient", *args, first, second
+                )
         elif symbol in (s.POW, s.RPOW, s.SQRT) and (first := self._positive(args[0])):
             name = "sqrt" if symbol is s.SQRT else "power" if symbol is s.POW else "real-power"
             yield self.use(f"analysis.log-{name}", *args, first)
@@ -143,7 +151,11 @@ class _Laws:
         if not summands:
             return self.use("analysis.exp-zero")
         (u, count), rest = summands[0], summands[1:]
-        first = self.use("analysis.exp-multiple", u, number(count, INT)) if count > 1 else trivially(s.EQ(s.EXP(u), s.EXP(u)))
+        first = (
+            self.use("analysis.exp-multiple", u, number(count, INT))
+            if count > 1
+            else trivially(s.EQ(s.EXP(u), s.EXP(u)))
+        )
         if u.symbol is s.LOG and (positive := self._positive(u.args[0])):
             inverse = self.use("foundations.log", u.args[0], positive)
             first = chain(first, (rewrite(first.conclusion.args[1], (inverse,)),)) if count > 1 else inverse

@@ -255,7 +255,9 @@ class Normalizer:
             proof = partial(self._use, "foundations.rpow-int", base, exponent, whole)
             return Rewriting(atom, s.POW(base, whole), lambda: proof(trivially(same)))
         if atom.symbol is s.RPOW and poly.is_zero(base):
-            return Rewriting(atom, ZERO_TERM, lambda: self._use("foundations.rpow-zero", exponent, self._positive(exponent)))
+            return Rewriting(
+                atom, ZERO_TERM, lambda: self._use("foundations.rpow-zero", exponent, self._positive(exponent))
+            )
         if self.signs.sign(base) <= 0:
             return _same(atom, atom)
         name = "foundations.rpow" if atom.symbol is s.RPOW else "analysis.power-as-exp"
@@ -322,7 +324,9 @@ class Normalizer:
         if len(powers) == 1 and powers[0][0].symbol is s.LOG and powers[0][1] == 1:
             logarithm, base = powers[0][0], powers[0][0].args[0]
             if coefficient == 1 and self.signs.sign(base) > 0:
-                return first.then(Rewriting(source, base, lambda: self._use("foundations.log", base, self._positive(base))))
+                return first.then(
+                    Rewriting(source, base, lambda: self._use("foundations.log", base, self._positive(base)))
+                )
             if coefficient.q <= poly.LARGEST_ROOT and 1 < coefficient.p <= _LARGEST_POWER:
                 unit = poly.product(((logarithm, 1),), fmpq(1, coefficient.q))
                 return first.then(self._as_power(source, unit, int(coefficient.p)))

@@ -119,9 +119,11 @@ def root_of(term: Term, variable: Var) -> Term | None:
     return parts and tidy(s.NEG(s.DIV(parts[1], parts[0])))
 
 
-def ratio(first: Term, second: Term) -> fmpq | None:
-    """The constant that `first` is of `second`, if it is a multiple."""
+def ratio(first: Term, second: Term, constants: bool = True) -> fmpq | None:
+    """The constant that `first` is of `second`, if it is a multiple, with or without their constant terms."""
     p, q = polynomial(first), polynomial(second)
+    if not constants:
+        p, q = ({monomial: value for monomial, value in side.items() if monomial} for side in (p, q))
     if not q or p.keys() != q.keys():
         return None
     quotients = (p[monomial] / q[monomial] for monomial in p)

@@ -91,6 +91,8 @@ def _draw(quantile: float, low: tuple[arb, bool] | None, high: tuple[arb, bool] 
     else:
         quantile = (quantile - 0.14) / 0.86
     if low and high:
+        if sign_of(high[0] - low[0]) == 0:
+            return low[0]
         if 0.2 < quantile < 0.8:
             share = (quantile - 0.2) / 0.6
         else:
@@ -105,21 +107,23 @@ def _draw(quantile: float, low: tuple[arb, bool] | None, high: tuple[arb, bool] 
 class Samples:
     """Values at each of `count` points. A variable without a column ranges over the whole line."""
 
-    def __init__(self, count: int, columns: dict[Term, Column], seed: str = "") -> None:
-        self.count, self._columns, self._seed = count, columns, seed
+    def __init__(self, count: int, columns: dict[Term, Column], spend: Callable[[], None]) -> None:
+        self.count, self._columns, self._spend = count, columns, spend
         self._signs: dict[Term, list[int | None]] = {}
 
     def values(self, term: Term) -> Column:
         column = self._columns.get(term)
         if column is None:
             column = self._columns[term] = self._compute(term)
+            if len(self._columns) % 3 == 0:
+                self._spend()
         return column
 
     def _compute(self, term: Term) -> Column:
         if isinstance(term, Num):
             return [arb(term.value)] * self.count
         if isinstance(term, Var):
-            return [_draw(quantile, None, None) for quantile in _quantiles(self.count, term.name + self._seed)]
+            return [_draw(quantile, None, None) for quantile in _quantiles(self.count, term.name)]
         if term.symbol is s.POW and value_of(term.args[1]) == 2:
             return [value * value for value in self.values(term.args[0])]
         operation = _OPERATIONS.get(term.symbol)
@@ -156,8 +160,10 @@ def _drawing_order(facts: Sequence[Fact]) -> list[tuple[Var, list[Fact]]]:
     while left:
         last = min(
             reversed(left),
-            key=lambda v: sum(v in f.term.free and not poly.linear(f.term, v) for f in remaining) * 100
-            + sum(v in f.term.free for f in remaining if len(f.term.free) > 1),
+            key=lambda v: (
+                sum(v in f.term.free and not poly.linear(f.term, v) for f in remaining) * 100
+                + sum(v in f.term.free for f in remaining if len(f.term.free) > 1)
+            ),
         )
         found.append((last, [fact for fact in remaining if poly.linear(fact.term, last)]))
         left.remove(last)
@@ -179,7 +185,7 @@ def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str) -
     return list(map(_draw, _quantiles(samples.count, variable.name + seed), lows, highs))
 
 
-def draw(facts: Sequence[Fact]) -> Samples:
+def draw(facts: Sequence[Fact], spend: Callable[[], None]) -> Samples:
     """Points where the facts hold; none, if the facts are contradictory or leave too little room."""
     plan = _drawing_order(facts)
     count = 56 if len(plan) <= 1 else 112
@@ -187,7 +193,7 @@ def draw(facts: Sequence[Fact]) -> Samples:
     found = 0
     for attempt in range(_ROUNDS):
         columns: dict[Term, Column] = {}
-        samples = Samples(count, columns)
+        samples = Samples(count, columns, spend)
         for variable, bounds in plan:
             columns[variable] = _column(samples, variable, bounds, str(attempt))
         good = range(count)
@@ -201,4 +207,4 @@ def draw(facts: Sequence[Fact]) -> Samples:
         found += len(good)
         if 3 * found >= 2 * count:
             break
-    return Samples(found, kept)
+    return Samples(found, kept, spend)

@@ -1,0 +1,81 @@
+"""Splitting a domain: where the two sides touch, where a slope or a coefficient changes sign, where bounds cross."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import combinations
+
+from flint import fmpq
+
+from certify.kernel import symbols as s
+from certify.kernel.logic import discharge, propagate
+from certify.kernel.terms import Term, Var, number, substitute
+from certify.kernel.theorem import Theorem
+from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.domain import Domain, Move
+from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.shapes import functions, logarithms, weight
+from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM
+
+
+def split(domain: Domain, goal: Fact, term: Term) -> Theorem:
+    """The goal, where `term >= 0` and where `term < 0`."""
+    above, branches = Fact(poly.tidy(term), False), []
+    for case in (above, above.negation):
+        proof = domain.assuming(case).prove(*goal)
+        if case.proposition not in proof.hypotheses:
+            return proof
+        branches.append(discharge(proof, (case.proposition,)))
+    return propagate(goal.proposition, branches)
+
+
+def split_move(domain: Domain, goal: Fact, term: Term, cost: float, name: str) -> Iterator[Move]:
+    signs = domain.samples.signs(term)
+    if 1 in signs and -1 in signs:
+        yield Move(cost, name, partial(split, domain, goal, term))
+
+
+@cache
+def landmarks(term: Term, variable: Var) -> tuple[Term, ...]:
+    """Values of the variable at which something in the term simplifies."""
+    others = [other for other in poly.variables_of(term) if other is not variable]
+    found = [ZERO_TERM, ONE_TERM, *others, number(fmpq(1, 2)), number(-1)]
+    found += [value for other in others for value in (s.SUB(ONE_TERM, other), s.NEG(other))]
+    arguments = [poly.beneath(atom) or atom.args[0] for atom in functions(term)]
+    equations = [s.SUB(a, b) for a, b in combinations([*arguments[:8], ONE_TERM], 2)]
+    equations += [s.SUB(logarithm.argument, ONE_TERM) for logarithm in logarithms(term)]
+    for equation in equations:
+        for base, exponent in poly.factored(equation).powers if variable in equation.free else ():
+            if exponent > 0 and (root := poly.root_of(base, variable)):
+                found.append(root)
+    return tuple(dict.fromkeys(map(poly.tidy, found)))
+
+
+def zeros(domain: Domain, term: Term, variable: Var, candidates: tuple[Term, ...]) -> Iterator[Term]:
+    """The candidates inside the domain at which the term vanishes."""
+    for value in candidates:
+        signs = domain.samples.signs(s.SUB(variable, value))
+        if 1 in signs and -1 in signs and domain.samples.vanishes(substitute(term, {variable: value})):
+            yield value
+
+
+def touching_points(domain: Domain, goal: Fact) -> Iterator[Move]:
+    for variable in poly.variables_of(goal.term):
+        for value in zeros(domain, goal.term, variable, landmarks(goal.term, variable)):
+            cost = 0.6 * weight(goal.term) + 2 * (not value.free) * (len(goal.term.free) > 1)
+            yield from split_move(domain, goal, s.SUB(variable, value), cost, "a split at a touching point")
+
+
+def crossings(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """Split where the tighter of two bounds changes, or where the coefficient of a function changes sign."""
+    cost = weight(goal.term) + 4
+    for variable in poly.variables_of(goal.term):
+        for first, second in combinations(domain.bounds(variable), 2):
+            if first.side == second.side:
+                yield from split_move(domain, goal, s.SUB(first.value, second.value), cost, "a split between bounds")
+    for coefficient in poly.collect(goal.term, lambda atom: atom in functions(goal.term)).values():
+        for base, exponent in poly.factored(coefficient).powers:
+            if exponent % 2 and any(poly.linear(base, variable) for variable in base.free):
+                yield from split_move(domain, goal, base, cost + 2, "a split on a sign")
+    for variable in poly.variables_of(goal.term):
+        if not domain.bounds(variable):
+            yield from split_move(domain, goal, variable, cost + 3, "a split on a sign")

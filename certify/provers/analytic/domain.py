@@ -1,0 +1,214 @@
+"""A set of assumed inequalities between real terms, and the ways from one such set to another."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial, reduce
+from typing import NamedTuple, Protocol
+
+from flint import fmpq
+
+from certify.kernel import symbols as s
+from certify.kernel.arithmetic import combine
+from certify.kernel.logic import apply, assume, discharge, generalize
+from certify.kernel.normal import ONE
+from certify.kernel.terms import Term, Var, number, substitute
+from certify.kernel.theorem import Theorem
+from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.normal_forms import Normalizer
+from certify.provers.analytic.samples import Fact, Samples, draw
+from certify.provers.ground.atoms import value_of
+from certify.provers.search import Search
+
+Reason = tuple[Fact, Callable[[], Theorem]]
+_PAIRS = 12  # of bounds, when a variable is eliminated
+
+
+class Prover(Protocol):
+    """What a domain needs of the search that it belongs to."""
+
+    search: Search
+
+    def domain(self, facts: Iterable[Fact]) -> "Domain": ...
+
+    def prove(self, domain: "Domain", goal: Fact) -> Theorem: ...
+
+    def consequences(self, domain: "Domain", fact: Fact) -> list[Reason]: ...
+
+
+class Move(NamedTuple):
+    """One way to go on with a goal. `cost` guesses how hard what remains is; `run` raises `StuckError` if it fails."""
+
+    cost: float
+    name: str
+    run: Callable[[], Theorem]
+
+
+class Part(NamedTuple):
+    """A positive weight times the gaps of some inequalities times some squares."""
+
+    factors: Sequence[Theorem]
+    weight: fmpq = ONE
+    squares: Sequence[Term] = ()
+
+
+class Bound(NamedTuple):
+    """A fact that is linear in a variable. It puts the variable above `value` if `side` is 1, and below if -1."""
+
+    fact: Fact
+    variable: Var
+    slope: Term
+    value: Term
+    side: int
+
+
+def release(theorem: Theorem, reasons: Sequence[Reason]) -> Theorem:
+    """Replace the derived facts among the hypotheses by what they come from."""
+    for fact, reason in reversed(reasons):
+        if fact.proposition in theorem.hypotheses and (proof := reason()).hypotheses != {fact.proposition}:
+            theorem = apply(discharge(theorem, (fact.proposition,)), (), (proof,))
+    return theorem
+
+
+class Extension(NamedTuple):
+    """A domain, with the reasons for those of its facts that are derived."""
+
+    domain: "Domain"
+    reasons: Sequence[Reason]
+
+    def prove(self, term: Term, strict: bool) -> Theorem:
+        return release(self.domain.prove(term, strict), self.reasons)
+
+
+def fact_of(inequality: Term) -> Fact:
+    """An inequality between real terms, under no negation."""
+    high, low = inequality.args if inequality.symbol in (s.GE, s.GT) else inequality.args[::-1]
+    return Fact(poly.tidy(high if low is poly.ZERO_TERM else s.SUB(high, low)), inequality.symbol in (s.GT, s.LT))
+
+
+class Domain:
+    """The theorems that a domain proves may have its facts as hypotheses."""
+
+    def __init__(self, prover: Prover, facts: tuple[Fact, ...]) -> None:
+        self.prover, self.facts = prover, facts
+        self.hypotheses = frozenset(fact.proposition for fact in facts)
+        self.variables = poly.variables_of(*[fact.term for fact in facts])
+        self.normalizer = Normalizer(self)
+        self._bounds: dict[Var, list[Bound]] = {}
+        self._projections: dict[Var, Extension] = {}
+        self._extensions: dict[Fact, Extension] = {}
+
+    @property
+    def search(self) -> Search:
+        return self.prover.search
+
+    @cached_property
+    def samples(self) -> Samples:
+        self.search.spend(4 + 5 * len(self.facts))
+        return draw(self.facts, self.search.spend)
+
+    def sign(self, term: Term) -> int:
+        return self.samples.sign(term)
+
+    def prove(self, term: Term, strict: bool = False) -> Theorem:
+        return self.prover.prove(self, Fact(poly.tidy(term), strict))
+
+    def prove_condition(self, condition: Term) -> Theorem:
+        """An inequality, or `term != 0`."""
+        if condition.symbol is s.NOT:
+            return self.normalizer.nonzero(condition.args[0].args[0])
+        return self.prove(*fact_of(condition))
+
+    def derive(self, goal: Fact, parts: Sequence[Part], scale: Sequence[Theorem] = ()) -> Theorem:
+        """The goal, whose term times the positive `scale` has the normal form of the parts' sum, or a constant more."""
+        premises = list(dict.fromkeys([*scale, *[factor for part in parts for factor in part.factors]]))
+
+        def times(first: Term, factors: Sequence[Theorem]) -> Term:
+            return reduce(s.MUL, [fact_of(factor.conclusion).term for factor in factors], first)
+
+        addends = [
+            reduce(s.MUL, [poly.power(square, 2) for square in squares], times(number(weight), factors))
+            for factors, weight, squares in parts
+        ]
+        equations = self.normalizer.cancel(s.SUB(poly.total(addends), times(goal.term, scale)))
+        summands = [
+            *[(weight, tuple(map(premises.index, factors)), tuple(squares)) for factors, weight, squares in parts],
+            *[(-ONE, (len(premises) + index,), (multiple,)) for index, (_, multiple) in enumerate(equations)],
+            (ONE, (*map(premises.index, scale), len(premises) + len(equations)), ()),
+        ]
+        return combine(goal.proposition, (*premises, *[equation for equation, _ in equations]), summands)
+
+    def adopt(self, theorem: Theorem, values: Mapping[Var, Term]) -> Theorem:
+        """Put values for some variables of a theorem from another domain, and prove here what it assumed of them."""
+        needed = poly.ordered(h for h in theorem.hypotheses if not h.free.isdisjoint(values))
+        general = generalize(discharge(theorem, needed) if needed else theorem, tuple(values))
+        proofs = [self.prove_condition(substitute(hypothesis, values)) for hypothesis in needed]
+        return apply(general, tuple(values.values()), proofs)
+
+    def assuming(self, *facts: Fact) -> Extension:
+        """The part of the domain where the facts hold too. They are simplified, and solved for variables."""
+        domain, reasons = self, []
+        for fact in facts:
+            if fact not in domain._extensions:
+                domain._extensions[fact] = domain._with(fact)
+            domain, more = domain._extensions[fact]
+            reasons += more
+        return Extension(domain, reasons)
+
+    def _with(self, fact: Fact) -> Extension:
+        if fact in self.facts:
+            return Extension(self, ())
+        reasons = [reason for reason in self.prover.consequences(self, fact) if reason[0] not in self.facts]
+        return Extension(self.prover.domain([*self.facts, *[derived for derived, _ in reasons]]), reasons)
+
+    def _every_bound(self, variable: Var) -> list[Bound]:
+        return [
+            Bound(fact, variable, parts[0], poly.tidy(s.NEG(s.DIV(parts[1], parts[0]))), side)
+            for fact in sorted(self.facts, key=lambda fact: (not fact.strict, poly.order(fact.term)))
+            if variable in fact.term.free and (parts := poly.linear(fact.term, variable))
+            if (side := self.sign(parts[0]))
+        ]
+
+    def bounds(self, variable: Var) -> list[Bound]:
+        """Those that no other bound makes idle."""
+        if variable not in self._bounds:
+            found: list[Bound] = []
+            for new in self._every_bound(variable):
+                if not any(self._covers(old, new) for old in found):
+                    found = [*[old for old in found if not self._covers(new, old)], new]
+            self._bounds[variable] = found
+        return self._bounds[variable]
+
+    def _covers(self, tight: Bound, loose: Bound) -> bool:
+        low, high = (loose.value, tight.value)[:: tight.side]
+        return tight.side == loose.side and self.samples.holds(s.SUB(high, low))
+
+    def without(self, variable: Var) -> Extension:
+        """The facts about the other variables, and those that follow from pairs of bounds on this one."""
+        if variable not in self._projections:
+            kept = [fact for fact in self.facts if variable not in fact.term.free]
+            bounds = self._every_bound(variable)
+            reasons: list[Reason] = []
+            for low, high in [(a, b) for a in bounds if a.side > 0 for b in bounds if b.side < 0][:_PAIRS]:
+                term = s.SUB(s.MUL(low.slope, high.fact.term), s.MUL(high.slope, low.fact.term))
+                fact = Fact(poly.tidy(term), low.fact.strict or high.fact.strict)
+                if fact.term.free and fact not in kept:
+                    kept.append(fact)
+                    reasons.append((fact, partial(self._between, fact, low, high)))
+            self._projections[variable] = Extension(self.prover.domain(kept), reasons)
+        return self._projections[variable]
+
+    def _between(self, goal: Fact, low: Bound, high: Bound) -> Theorem:
+        pairs = (low.slope, high.fact), (s.NEG(high.slope), low.fact)
+        return self.derive(goal, [self.multiple(slope, assume(fact.proposition), True) for slope, fact in pairs])
+
+    def multiple(self, coefficient: Term, theorem: Theorem, strict: bool = False) -> Part:
+        """A nonnegative, or positive, coefficient times an inequality."""
+        value = value_of(coefficient)
+        return Part((theorem,), value) if value else Part((self.prove(coefficient, strict), theorem))
+
+    def projected(self, variables: Iterable[Term]) -> Extension:
+        """What the facts say of these variables alone."""
+        domain, reasons = self, []
+        for variable in reversed([variable for variable in self.variables if variable not in variables]):
+            domain, more = domain.without(variable)
+            reasons += more
+        return Extension(domain, reasons)

@@ -1,0 +1,141 @@
+"""Follow the sign of a derivative to a bound of one variable, with the other variables as parameters.
+
+The term is first divided by the coefficient of one of its functions, so that differentiating removes that function.
+"""
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+from certify.kernel import symbols as s
+from certify.kernel.calculus import derivative, increasing
+from certify.kernel.logic import apply, discharge, generalize
+from certify.kernel.terms import Term, Var, substitute
+from certify.kernel.theorem import Theorem
+from certify.kernel.types import REAL
+from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.bisection import cut_near_end
+from certify.provers.analytic.cases import landmarks, split, split_move, zeros
+from certify.provers.analytic.domain import Bound, Domain, Extension, Move, Part, release
+from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.shapes import difficulty, is_function, weight
+from certify.provers.derived import fresh
+from certify.provers.ground.atoms import ONE_TERM
+
+_DIVISORS = 8
+
+
+@cache
+def _divisors(term: Term, variable: Var) -> tuple[Term, ...]:
+    found = [ONE_TERM]
+    for parameters in (False, True):
+        groups = poly.collect(term, lambda atom, all=parameters: is_function(atom) and (all or variable in atom.free))
+        for powers, coefficient in groups.items() if len(groups) > 1 else ():
+            factors = [*poly.factored(coefficient).powers, *[pair for pair in powers if pair[0].symbol is not s.LOG]]
+            found.append(poly.product(tuple(pair for pair in factors if variable in pair[0].free)))
+            if not powers:
+                found += [poly.power(atom, 1) for atom in poly.atoms(term) if atom.symbol is s.LOG and len(groups) == 2]
+    parts = poly.coefficients(term, variable)
+    found += [poly.power(variable, k) for k in range(1, len(parts)) if not poly.is_zero(parts[k])][-2:]
+    return tuple(dict.fromkeys(divisor for divisor in found if divisor is ONE_TERM or variable in divisor.free))[
+        :_DIVISORS
+    ]
+
+
+def _quotient(term: Term, divisor: Term) -> Term:
+    return term if divisor is ONE_TERM else s.DIV(term, divisor)
+
+
+def monotone(domain: Domain, goal: Fact) -> Iterator[Move]:
+    for variable in poly.variables_of(goal.term):
+        for divisor in _divisors(goal.term, variable):
+            if sign := domain.samples.sign(divisor):
+                yield from _moves(domain, goal, variable, divisor if sign > 0 else s.NEG(divisor))
+
+
+def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term) -> Iterator[Move]:
+    function, samples = _quotient(goal.term, divisor), domain.samples
+    slope = derivative(function, variable).slope
+    direction = samples.sign(slope, strict=False)
+    if not direction:
+        yield from _turning(domain, goal, variable, function, slope)
+        return
+    slope = slope if direction > 0 else s.NEG(slope)
+    for bound in domain.bounds(variable):
+        end = substitute(function, {variable: bound.value})
+        if bound.side != direction or not samples.holds(end):
+            continue
+        strict = goal.strict and not samples.holds(end, True)
+        if strict and not (bound.fact.strict and samples.holds(slope, True)):
+            continue
+        if stretch := _stretch(domain, bound, Fact(slope, strict)):
+            costs = difficulty(stretch.domain, slope), difficulty(domain, end)
+            move = partial(_by_monotonicity, domain, goal, divisor, bound, stretch, strict)
+            yield Move(max(costs) + 0.2 * min(costs) + 2, f"monotonicity in {variable.name}", move)
+
+
+def _stretch(domain: Domain, bound: Bound, rising: Fact) -> Extension | None:
+    """A domain that holds every point between the bound and the domain's points, if the slope keeps its sign there."""
+    rest, reasons = domain.without(bound.variable)
+    beyond = [other.fact for other in domain.bounds(bound.variable) if other.side != bound.side]
+    curved = [f for f in domain.facts if bound.variable in f.term.free and not poly.linear(f.term, bound.variable)]
+    for kept in (beyond, [*beyond, *curved]):
+        stretch = domain.prover.domain([*rest.facts, Fact(bound.fact.term, True), *kept])
+        if stretch.samples.holds(*rising):
+            return Extension(stretch, reasons)
+    return None
+
+
+def _turning(domain: Domain, goal: Fact, variable: Var, function: Term, slope: Term) -> Iterator[Move]:
+    """Split where the slope changes sign, or, in one variable, so as to set apart an end where it does not."""
+    samples = domain.samples
+    if len(domain.variables) <= 1 and len(goal.term.free) == 1:
+        for cut in cut_near_end(domain, goal, function, slope):
+            yield from split_move(domain, goal, cut, difficulty(domain, slope) + 4, "a split near an end")
+    powers = domain.normalizer.factored(slope).powers
+    changing = [base for base, exponent in powers if exponent % 2 and not samples.sign(base, strict=False)]
+    cost = difficulty(domain, slope) + 6
+    for base in changing:
+        if variable not in base.free:
+            yield from split_move(domain, goal, base, cost + 0.3 * weight(goal.term), "a split on a slope's sign")
+            continue
+        root = poly.root_of(base, variable)
+        for value in [root] if root else zeros(domain, base, variable, landmarks(goal.term, variable)):
+            extreme = substitute(function, {variable: value})
+            total = (
+                max(cost, difficulty(domain, extreme) + 6) if samples.holds(extreme) else cost + weight(goal.term) / 2
+            )
+            yield from split_move(domain, goal, s.SUB(variable, value), total, "a split at a turning point")
+    sides = {b.side for b in domain.bounds(variable) if samples.holds(substitute(function, {variable: b.value}))}
+    if len(sides) == 2 and len(changing) == 1 and variable in changing[0].free:
+        bend = derivative(changing[0], variable).slope
+        if samples.holds(s.NEG(s.MUL(bend, s.DIV(slope, changing[0])))):
+            move = partial(split, domain, goal, changing[0])
+            yield Move(difficulty(domain, bend) + 12, f"concavity in {variable.name}", move)
+
+
+def _by_monotonicity(
+    domain: Domain, goal: Fact, divisor: Term, bound: Bound, stretch: Extension, strict: bool
+) -> Theorem:
+    variable, function = bound.variable, _quotient(goal.term, divisor)
+    at_end = domain.prove(substitute(function, {variable: bound.value}), goal.strict and not strict)
+    rising = function if bound.side > 0 else s.NEG(function)
+    slope = stretch.domain.prove(derivative(rising, variable).slope, strict)
+    point = fresh("t", REAL, goal.term, *domain.hypotheses)
+    low, high = (bound.value, variable)[:: bound.side]
+    rising = substitute(rising, {variable: point})
+    _, continuous, smooth = derivative(rising, point)
+
+    def throughout(condition: Term | None, open: bool) -> Theorem:
+        ends = Fact(poly.tidy(s.SUB(point, low)), open), Fact(poly.tidy(s.SUB(high, point)), open)
+        inside = domain.assuming(*ends)
+        proof = inside.domain.prove_condition(condition) if condition else inside.domain.adopt(slope, {variable: point})
+        return generalize(
+            discharge(release(proof, [*stretch.reasons, *inside.reasons]), [end.proposition for end in ends]), (point,)
+        )
+
+    conditions = [throughout(c, False) for c in continuous] + [throughout(c, True) for c in (*smooth, None)]
+    change = apply(
+        increasing(rising, point, low, high, strict), (), (*conditions, domain.prove(s.SUB(high, low), strict))
+    )
+    scale = [] if divisor is ONE_TERM else [domain.prove(divisor, True)]
+    return domain.derive(goal, [Part([*scale, change]), Part([*scale, at_end])])

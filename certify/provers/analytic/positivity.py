@@ -1,0 +1,142 @@
+"""Signs that can be read off: from a fact, from factors, or from the coefficients of an expansion at bounds."""
+
+from collections.abc import Iterator
+from functools import partial
+from math import comb
+
+from certify.kernel import symbols as s
+from certify.kernel.logic import assume, propagate
+from certify.kernel.terms import Term, number
+from certify.kernel.theorem import Theorem
+from certify.provers import ground
+from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.cases import split
+from certify.provers.analytic.domain import Bound, Domain, Move, Part
+from certify.provers.analytic.normal_forms import StuckError
+from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.shapes import difficulty, is_polynomial, weight
+from certify.provers.ground.atoms import ONE_TERM, value_of
+from certify.provers.search import Effort
+
+_LARGEST_DEGREE = 24
+_ALGEBRA_WORK = 6000
+
+
+def at_once(domain: Domain, goal: Fact) -> Theorem | None:
+    """The goal, if it is a fact, a weaker form of one, or the sign of an exponential or a root."""
+    term = goal.term
+    if goal in domain.facts:
+        return assume(goal.proposition)
+    if term.symbol is s.EXP:
+        positive = domain.search.use("analysis.exp-positive", *term.args)
+        return positive if goal.strict else domain.derive(goal, [Part((positive,))])
+    if term.symbol is s.SQRT and not goal.strict:
+        return propagate(
+            goal.proposition, (domain.search.use("foundations.sqrt", *term.args, domain.prove(*term.args)),)
+        )
+    for fact in domain.facts:
+        if fact.term.free == term.free and (multiple := poly.ratio(term, fact.term, constants=False)) and multiple > 0:
+            slack = value_of(s.SUB(term, s.MUL(number(multiple), fact.term))) or 0
+            if slack > 0 or (slack == 0 and fact.strict >= goal.strict):
+                return domain.derive(goal, [Part((assume(fact.proposition),), multiple)])
+    return None
+
+
+def by_factors(domain: Domain, goal: Fact) -> Theorem:
+    """The sign of a product or a quotient. Where a factor changes sign, split there."""
+    coefficient, powers = domain.normalizer.factored(goal.term)
+    if not coefficient:
+        return domain.derive(goal, [])
+    squares, needed = [], []
+    for base, exponent in powers:
+        if exponent > 1 and not goal.strict:
+            squares.append(poly.power(base, exponent // 2))
+            exponent %= 2
+        if exponent:
+            needed.append((base, exponent))
+    signs = [domain.samples.sign(base, strict=False) or domain.samples.vanishes(base) for base, _ in needed]
+    if changing := [base for (base, _), sign in zip(needed, signs, strict=True) if not sign]:
+        return split(domain, goal, min(changing, key=weight))
+    above, below = [], []
+    for (base, exponent), sign in sorted(zip(needed, signs, strict=True), key=lambda row: -weight(row[0][0])):
+        proof = domain.prove(base if sign > 0 else s.NEG(base), goal.strict or exponent < 0)
+        (above if exponent > 0 else below).extend([proof] * abs(exponent))
+        coefficient = -coefficient if sign < 0 and exponent % 2 else coefficient
+    if coefficient < 0:
+        raise StuckError
+    return domain.derive(goal, [Part(above, coefficient, squares)], below)
+
+
+def by_algebra(domain: Domain, goal: Fact, effort: Effort) -> Theorem:
+    """Leave the goal to the provers for polynomials."""
+    facts = [assume(f.proposition) for f in domain.facts if effort is Effort.LINEAR or is_polynomial(f.term)]
+    proof = domain.search.attempt(_ALGEBRA_WORK, lambda share: ground.solve(goal.proposition, facts, share, effort))
+    if proof is None:
+        raise StuckError
+    return proof
+
+
+def algebra(domain: Domain, goal: Fact) -> Iterator[Move]:
+    if is_polynomial(goal.term):
+        yield Move(weight(goal.term) - 1, "polynomial arithmetic", partial(by_algebra, domain, goal, Effort.FULL))
+
+
+def _expansion(parts: tuple[Term, ...], near: Bound, far: Bound | None) -> tuple[Term, list[Term]]:
+    """`(w, c)` such that `w^n*sum(parts[k]*x^k) == sum(c[j]*near^j*far^(n - j))`, where `far` may be 1."""
+    degree = len(parts) - 1
+    (a, b), (c, d) = [poly.coefficients(near.fact.term, near.variable)[::-1], (poly.ZERO_TERM, ONE_TERM)]
+    if far is not None:
+        c, d = poly.coefficients(far.fact.term, far.variable)[::-1]
+    # With F = a*x + b and H = c*x + d: (a*d - b*c)*x = d*F - b*H, and (a*d - b*c) = a*H - c*F.
+    a, b, c, d = (term if near.side > 0 else s.NEG(term) for term in (a, b, c, d))
+    sums: list[list[Term]] = [[] for _ in parts]
+    for k, part in enumerate(parts):
+        for i in range(k + 1) if not poly.is_zero(part) else ():
+            for j in range(degree - k + 1 if far else 1):
+                powers = (d, i), (s.NEG(b), k - i), (s.NEG(c), j), (a, degree - k - j), (part, 1)
+                sums[i + j].append(poly.product(powers, comb(k, i) * comb(degree - k, j)))
+    width = s.SUB(s.MUL(a, d), s.MUL(b, c))
+    return poly.tidy(width if near.side > 0 else s.NEG(width)), [poly.tidy(poly.total(terms)) for terms in sums]
+
+
+def expansions(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """Expand in powers of the distances from a variable to its bounds, if no coefficient is then negative."""
+    for variable in poly.variables_of(goal.term):
+        parts = poly.coefficients(goal.term, variable)
+        if not 1 < len(parts) <= _LARGEST_DEGREE:
+            continue
+        bounds = domain.bounds(variable)
+        pairs = [(low, high) for low in bounds if low.side > 0 for high in bounds if high.side < 0]
+        for near, far in [*[(bound, None) for bound in bounds], *pairs]:
+            if not domain.samples.holds(poly.total(s.MUL(p, poly.power(near.value, k)) for k, p in enumerate(parts))):
+                continue
+            domain.search.spend(len(parts) * len(poly.monomials(goal.term)) // 2)
+            width, terms = _expansion(parts, near, far)
+            if domain.sign(width) > 0 and all(domain.samples.holds(term) for term in terms):
+                move = partial(_by_expansion, domain, goal, near, far, width, terms)
+                yield Move(difficulty(domain, *terms), "expansion at bounds", move)
+                break
+
+
+def _by_expansion(
+    domain: Domain, goal: Fact, near: Bound, far: Bound | None, width: Term, terms: list[Term]
+) -> Theorem:
+    degree = len(terms) - 1
+    rows = [
+        (term, [near.fact] * k + ([far.fact] * (degree - k) if far else []))
+        for k, term in enumerate(terms)
+        if not poly.is_zero(term)
+    ]
+    strict = None
+    if goal.strict:
+        strict = next((t for t, facts in rows if all(f.strict for f in facts) and domain.sign(t) > 0), None)
+        if strict is None:
+            middle = s.DIV(s.ADD(near.value, far.value), number(2)) if far else s.ADD(near.value, number(near.side))
+            return split(domain, goal, s.SUB(near.variable, middle))
+    value = value_of(width)
+    parts = []
+    for term, facts in rows:
+        factors, constant = [assume(fact.proposition) for fact in facts], value_of(term)
+        part = Part(factors, constant) if constant else Part([domain.prove(term, term is strict), *factors])
+        parts.append(part._replace(weight=part.weight / value**degree) if value else part)
+    return domain.derive(goal, parts, [] if value else [domain.prove(width, True)] * degree)

@@ -1,0 +1,143 @@
+"""Refute comparisons between smooth functions of real variables: remove equations, then prove that one fact fails."""
+
+from collections.abc import Sequence
+
+from certify.kernel import symbols as s
+from certify.kernel.logic import assume, propagate, rewrite
+from certify.kernel.normal import TRUTH, meaning
+from certify.kernel.terms import Term, Var, number, subterms
+from certify.kernel.theorem import Theorem
+from certify.provers import ground
+from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.constants import is_moderate
+from certify.provers.analytic.domain import Domain, Extension, fact_of, release
+from certify.provers.analytic.normal_forms import StuckError
+from certify.provers.analytic.prover import Prover
+from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.shapes import is_affine, weight
+from certify.provers.derived import by_cases, negate, restate, transport
+from certify.provers.ground.atoms import ZERO_TERM, value_of
+from certify.provers.search import Effort, Search
+
+_INTEGER_SPLITS = 8
+
+
+def linearly(goal: Term, facts: Sequence[Theorem], search: Search) -> Theorem | None:
+    return ground.solve(goal, facts, search, Effort.LINEAR)
+
+
+def rewritten(problem: Sequence[Theorem], equation: Theorem) -> list[Theorem]:
+    changes = [rewrite(theorem.conclusion, (equation,)) for theorem in problem]
+    return [
+        theorem if change.conclusion.args[1] is theorem.conclusion else transport(theorem, change)
+        for theorem, change in zip(problem, changes, strict=True)
+    ]
+
+
+class RealProblem:
+    """The `integers` are variables that may be assumed not to lie strictly between two integers."""
+
+    def __init__(self, prover: Prover, integers: Sequence[Var]) -> None:
+        self.prover, self.integers = prover, integers
+        self._splits = 0
+
+    def _follows(self, goal: Term, facts: Sequence[Theorem], effort: Effort = Effort.LINEAR) -> Theorem:
+        proof = ground.solve(goal, facts, self.prover.search, effort)
+        if proof is None:
+            raise StuckError
+        return proof
+
+    def refute(self, problem: Sequence[Theorem]) -> Theorem:
+        """The first theorem is the likeliest to be the one at fault."""
+        for theorem in problem:
+            if meaning(theorem.conclusion) == -TRUTH:
+                return propagate(s.FALSE, (theorem,))
+        problem = [theorem for theorem in problem if meaning(theorem.conclusion) != TRUTH]
+        for index, theorem in reversed(list(enumerate(problem))):
+            if theorem.conclusion.symbol is s.EQ:
+                return self._with_equation(problem[:index], theorem, problem[index + 1 :])
+        for index, theorem in enumerate(problem):
+            if theorem.conclusion.symbol is s.NOT:
+                left, right = theorem.conclusion.args[0].args
+                rest = problem[:index], problem[index + 1 :]
+                return self._one_of([s.GT(left, right), s.LT(left, right)], [theorem], *rest)
+        return self._with_inequalities(problem)
+
+    def _one_of(
+        self,
+        cases: Sequence[Term],
+        reasons: Sequence[Theorem],
+        before: Sequence[Theorem],
+        after: Sequence[Theorem] = (),
+    ) -> Theorem:
+        """Refute each case, put between the other theorems. The reasons show linearly that some case holds."""
+        excluded = []
+        for case in cases:
+            problem = [*before, assume(case), *after]
+            absurd = linearly(s.FALSE, problem, self.prover.search) or self.refute(problem)
+            if case not in absurd.hypotheses:
+                return absurd
+            excluded.append(by_cases(negate(case), case, absurd, assume(negate(case))))
+        return self._follows(s.FALSE, [*reasons, *excluded])
+
+    def _with_equation(self, before: Sequence[Theorem], equation: Theorem, after: Sequence[Theorem]) -> Theorem:
+        left, right = equation.conclusion.args
+        gap = poly.tidy(s.SUB(left, right))
+        options = [(variable, parts[0]) for variable in poly.variables_of(gap) if (parts := poly.linear(gap, variable))]
+        options.sort(key=lambda option: (value_of(option[1]) is None, option[0] in self.integers))
+        for variable, slope in options[:2]:
+            solved = s.EQ(variable, poly.root_of(gap, variable) or variable)
+            effort = Effort.PRODUCTS if value_of(slope) is None else Effort.LINEAR
+            if proof := ground.solve(solved, [equation, *before, *after], self.prover.search, effort):
+                return self.refute(rewritten([*before, *after], proof))
+        halves = [self._follows(relation(left, right), [equation]) for relation in (s.GE, s.LE)]
+        return self.refute([*before, *halves, *after])
+
+    def _extension(self, facts: Sequence[Fact]) -> Extension:
+        return self.prover.domain(()).assuming(*sorted(facts, key=lambda f: (not is_affine(f.term), weight(f.term))))
+
+    def _with_inequalities(self, problem: Sequence[Theorem]) -> Theorem:
+        stated = {fact_of(theorem.conclusion): theorem for theorem in problem}
+        if not stated:
+            raise StuckError
+        suspect, *others = stated
+        extension = self._extension(others)
+        if not extension.domain.samples.count:
+            others.sort(key=lambda fact: weight(fact.term))
+            while not extension.domain.samples.count:
+                suspect = others.pop()
+                extension = self._extension(others)
+        elif edge := _edge(extension.domain, [fact.term for fact in stated]):
+            cases = [relation(edge, ZERO_TERM) for relation in (s.GT, s.LT, s.EQ)]
+            return self._one_of(cases, [], problem)
+        goal = suspect.negation
+        if goal.term.free and not extension.domain.samples.holds(*goal):
+            return self._between_integers(problem, extension.domain, goal)
+        absurd = propagate(s.FALSE, (extension.prove(*goal), assume(suspect.proposition)))
+        return release(absurd, [(fact, lambda t=theorem: t) for fact, theorem in stated.items()])
+
+    def _between_integers(self, problem: Sequence[Theorem], domain: Domain, goal: Fact) -> Theorem:
+        """Cut away a point where the goal fails but an integer is fractional."""
+        signs = domain.samples.signs(goal.term)
+        failing = [index for index, sign in enumerate(signs) if sign == -1 or (sign == 0 and goal.strict)]
+        self._splits += 1
+        if self._splits <= _INTEGER_SPLITS and failing:
+            for variable in self.integers:
+                values = [domain.samples.values(variable)[index] for index in failing]
+                floors = {value.floor().unique_fmpz() if is_moderate(value) else None for value in values}
+                if len(floors) <= 3 and None not in floors and not any(value.is_integer() for value in values):
+                    floor = min(filter(lambda floor: floor is not None, floors))
+                    cases = [s.GE(variable, number(floor + 1)), s.LE(variable, number(floor))]
+                    return self._one_of(cases, [assume(s.OR(*cases))], problem)
+        self.prover.search.notes.append("the inequality fails at some points if its unknowns are any real numbers")
+        raise StuckError
+
+
+def _edge(domain: Domain, terms: Sequence[Term]) -> Term | None:
+    """A factor of something under a root or a power that may be zero, or change sign, at a value of a variable."""
+    for part in subterms(*terms):
+        if part.args and (part.symbol is s.SQRT or part.symbol is s.RPOW) and part.args[0].free:
+            for base, _ in domain.normalizer.factored(part.args[0]).powers:
+                if not domain.sign(base) and any(poly.linear(base, variable) for variable in base.free):
+                    return base
+    return None

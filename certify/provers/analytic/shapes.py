@@ -1,0 +1,102 @@
+"""How a polynomial in transcendental atoms is built, and a guess at how hard its sign is."""
+
+from functools import cache
+from typing import NamedTuple
+
+from flint import fmpq
+
+from certify.kernel import symbols as s
+from certify.kernel.terms import Term, Var, number
+from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.domain import Domain
+from certify.provers.analytic.polynomials import Powers
+from certify.provers.ground.atoms import content
+
+_LARGEST_POWER = 12
+
+
+def is_function(atom: Term) -> bool:
+    """Whether the atom is a function of some variables, and not just one of them."""
+    return bool(atom.free) and not isinstance(atom, Var)
+
+
+def is_exponential(atom: Term) -> bool:
+    return atom.symbol is s.EXP and bool(atom.free) and not poly.radical(atom)
+
+
+def is_polynomial(term: Term) -> bool:
+    return not any(map(is_function, poly.atoms(term)))
+
+
+def is_affine(term: Term) -> bool:
+    degrees = (sum(count for _, count in powers) for powers in poly.monomials(term))
+    return all(isinstance(atom, Var) for atom in poly.atoms(term)) and all(degree <= 1 for degree in degrees)
+
+
+def exponent_of(powers: Powers) -> Term:
+    """The logarithm of a product of exponentials."""
+    return poly.total(s.MUL(number(count), atom.args[0]) for atom, count in powers)
+
+
+@cache
+def functions(term: Term) -> tuple[Term, ...]:
+    """The atoms of the term that are functions, and those inside them. A root's own logarithm does not count."""
+    found: dict[Term, None] = {}
+    for atom in filter(is_function, poly.atoms(term)):
+        if atom.symbol is not s.DIV:
+            found[atom] = None
+        for inner in [below] if (below := poly.beneath(atom)) else atom.args:
+            found.update(dict.fromkeys(functions(inner)))
+    return tuple(found)
+
+
+class Logarithm(NamedTuple):
+    """`coefficient*log(argument)`, where the argument is a product of powers."""
+
+    coefficient: Term
+    powers: Powers
+
+    @property
+    def argument(self) -> Term:
+        return poly.product(self.powers)
+
+
+@cache
+def logarithms(term: Term) -> tuple[Logarithm, ...]:
+    """The logarithms that occur linearly, with those whose coefficients are proportional joined into one."""
+    groups: dict[Term, list[tuple[Term, fmpq]]] = {}
+    for powers, coefficient in poly.collect(term, lambda atom: atom.symbol is s.LOG).items():
+        if len(powers) == 1 and len(poly.coefficients(term, powers[0][0])) == 2:
+            leader = next((other for other in groups if poly.ratio(coefficient, other)), coefficient)
+            groups.setdefault(leader, []).append((powers[0][0].args[0], poly.ratio(coefficient, leader) or fmpq(1)))
+    found = []
+    for leader, members in groups.items():
+        for chosen in dict.fromkeys([tuple(members), tuple(member for member in members if member[0].free)]):
+            unit = content(share for _, share in chosen)
+            if any(base.free for base, _ in chosen) and all(abs(share) <= unit * _LARGEST_POWER for _, share in chosen):
+                powers = tuple((base, int((share / unit).p)) for base, share in chosen)
+                found.append(Logarithm(poly.tidy(s.MUL(number(unit), leader)), powers))
+    return tuple(found)
+
+
+@cache
+def weight(term: Term) -> float:
+    """A guess at how hard it is to find the sign of an irreducible polynomial."""
+    if not term.free:
+        return 0
+    if term.symbol is s.EXP:
+        return 0.5
+    kinds = poly.collect(term, is_function)
+    return (
+        sum(4 if poly.radical(atom) else 5 + 2 * len(functions(atom.args[0])) for atom in functions(term))
+        + sum(2 + 2 * (sum(n for atom, n in powers if atom.symbol is s.LOG) > 1) for powers in kinds if powers)
+        + 10 * bool(functions(term))
+        + 3 * len(term.free)
+        + 0.2 * len(poly.monomials(term))
+    )
+
+
+def difficulty(domain: Domain, *terms: Term) -> float:
+    """The same for all of some terms, in their normal forms."""
+    weights = [weight(base) for term in terms for base, _ in domain.normalizer.factored(term).powers]
+    return 0.9 * max(weights, default=0) + 0.1 * sum(weights)

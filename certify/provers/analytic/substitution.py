@@ -1,0 +1,125 @@
+"""Changes of variable, and new variables for functions of which only some bounds matter."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from certify.kernel import symbols as s
+from certify.kernel.terms import Term, Var, substitute
+from certify.kernel.theorem import Theorem
+from certify.kernel.types import REAL
+from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.domain import Domain, Move, Part
+from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.shapes import difficulty, exponent_of, functions, is_exponential, logarithms, weight
+from certify.provers.derived import fresh
+from certify.provers.ground.atoms import ONE_TERM
+
+_NAMED = 6
+
+
+def _names(domain: Domain, goal: Fact, values: Sequence[Term]) -> dict[Var, Term]:
+    found: dict[Var, Term] = {}
+    for index, value in enumerate(values):
+        found[fresh(f"u{index}", REAL, goal.term, *domain.hypotheses)] = value
+    return found
+
+
+def _change(
+    domain: Domain,
+    goal: Fact,
+    values: dict[Var, Term],
+    replacements: Mapping[Term, Term],
+    known: Sequence[Term],
+    name: str,
+) -> Iterator[Move]:
+    """New variables stand for the `values`. The `known` terms in them are taken to keep the signs they have here."""
+    facts = []
+    for term in known:
+        meant = substitute(term, values)
+        if sign := domain.samples.sign(meant, strict=False):
+            facts.append(Fact(poly.tidy(term) if sign > 0 else poly.negated(term), domain.sign(meant) != 0))
+    changed = [Fact(poly.tidy(poly.replace(fact.term, replacements)), fact.strict) for fact in domain.facts]
+    kept = [fact for fact in changed if fact in domain.facts]
+    facts += sorted([fact for fact in changed if fact not in kept], key=lambda fact: weight(fact.term))
+    other = domain.prover.domain(kept).assuming(*facts)
+    term = poly.replace(goal.term, replacements)
+    if other.domain.samples.holds(term, goal.strict):
+
+        def run() -> Theorem:
+            return domain.derive(goal, [Part([domain.adopt(other.prove(term, goal.strict), values)])])
+
+        yield Move(difficulty(other.domain, term) + 1, name, run)
+
+
+def _solving(
+    domain: Domain, goal: Fact, variable: Var, value: Term, known: Sequence[Term] = (), extra: float = 0
+) -> Iterator[Move]:
+    """Make `value`, a quotient of terms linear in the variable, the variable instead."""
+    (new,) = values = _names(domain, goal, [value])
+    equations = [
+        base for base, exponent in poly.factored(s.SUB(value, new)).powers if new in base.free and exponent > 0
+    ]
+    parts = poly.linear(equations[0], variable) if len(equations) == 1 else None
+    if parts and domain.sign(substitute(parts[0], values)):
+        signs = [new, *[s.SUB(new, term) for term in known], parts[0]]
+        old = poly.factored(s.NEG(s.DIV(parts[1], parts[0]))).term
+        for move in _change(domain, goal, values, {variable: old}, signs, f"a substitution for {variable.name}"):
+            yield move._replace(cost=move.cost + extra)
+
+
+def roots(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """Make the roots the variables: all those of variables at once, or one of something linear."""
+    found = [(atom, *root) for atom in functions(goal.term) if (root := poly.radical(atom))]
+    plain = [row for row in found if isinstance(row[1], Var)]
+    for chosen in ([plain] if plain else []) + [[row] for row in found if row not in plain]:
+        values = _names(domain, goal, [atom for atom, _, _ in chosen])
+        replacements: dict[Term, Term] = {}
+        for new, (atom, base, index) in zip(values, chosen, strict=True):
+            for variable in poly.variables_of(base):
+                parts = poly.linear(s.SUB(base, poly.power(new, index)), variable)
+                if parts and domain.sign(parts[0]) and variable not in replacements:
+                    replacements |= {atom: new, variable: poly.tidy(s.NEG(s.DIV(parts[1], parts[0])))}
+                    break
+        if len(replacements) == 2 * len(values):
+            yield from _change(domain, goal, values, replacements, list(values), "a root as the variable")
+
+
+def arguments(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """Make the argument of a function a variable, where that leaves fewer of them; or bring infinity to zero."""
+    variables = poly.variables_of(goal.term)
+    if len(variables) == 1:
+        if len(domain.bounds(variables[0])) == 1 and domain.sign(variables[0]):
+            yield from _solving(domain, goal, variables[0], s.DIV(ONE_TERM, variables[0]), extra=5)
+        return
+    candidates = [group.argument for group in logarithms(goal.term)]
+    candidates += [poly.factored(exponent_of(powers)).term for powers in poly.collect(goal.term, is_exponential)]
+    for value in dict.fromkeys(candidates):
+        for variable in poly.variables_of(value) if len(value.free) > 1 else ():
+            for move in _solving(domain, goal, variable, value, [ONE_TERM], 1):
+                if move.cost < weight(goal.term):
+                    yield move
+                    break
+
+
+def generalizations(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """Forget all about the exponentials and logarithms but their signs, their order, and their extreme values."""
+    atoms = [atom for atom in functions(goal.term) if not poly.radical(atom)]
+    if not 0 < len(atoms) <= _NAMED or len(goal.term.free) == 1:
+        return
+    values = _names(domain, goal, atoms)
+    known: list[Term] = [*values, *[s.SUB(new, ONE_TERM) for new, atom in values.items() if atom.symbol is s.EXP]]
+    for new, atom in values.items():
+        for variable in atom.free if len(atom.free) == 1 else ():
+            bounds = domain.projected([variable]).domain.bounds(variable)
+            ends = [substitute(atom, {variable: bound.value}) for bound in bounds]
+            known += [s.SUB(new, end) for end in ends if domain.sign(end)]
+    known += [s.SUB(a, b) for a, b in combinations(values, 2) if values[a].symbol is values[b].symbol]
+    replacements = {atom: new for new, atom in values.items()}
+    replacements |= {
+        atom: s.EXP(s.DIV(s.LOG(poly.replace(root[0], replacements)), poly.number(root[1])))
+        if atom.symbol is s.EXP
+        else poly.replace(atom, replacements)
+        for atom in functions(goal.term)
+        if (root := poly.radical(atom))
+    }
+    yield from _change(domain, goal, values, replacements, known, "functions as variables")
