@@ -6,15 +6,20 @@ from pathlib import Path
 from certify.errors import InputError
 
 
+def shown(path: Path) -> str:
+    """A path as messages give it: from the working directory, if it lies there."""
+    return str(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """The contents of `path`, which may be at most `limit` bytes long."""
     try:
         with path.open("rb") as stream:
             data = stream.read(limit + 1)
     except OSError as error:
-        raise InputError(f"cannot read the file: {error.strerror}", str(path)) from None
+        raise InputError(f"cannot read the file: {error.strerror}", shown(path)) from None
     if len(data) > limit:
-        raise InputError(f"the file is larger than the limit of {limit:,} bytes", str(path))
+        raise InputError(f"the file is larger than the limit of {limit:,} bytes", shown(path))
     return data
 
 
@@ -25,7 +30,7 @@ def read_text(path: Path, limit: int) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError("the file is not UTF-8 text; save it as UTF-8", str(path), line) from None
+        raise InputError("the file is not UTF-8 text; save it as UTF-8", shown(path), line) from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -44,4 +49,4 @@ def write_atomically(path: Path, data: bytes) -> None:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write the file: {error.strerror}", str(path)) from None
+        raise InputError(f"cannot write the file: {error.strerror}", shown(path)) from None

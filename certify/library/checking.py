@@ -13,7 +13,7 @@ from certify.library import entries, format
 from certify.library.entries import Names, RejectionError, stale
 from certify.library.folders import BUNDLED, Folder, Target, library_root
 from certify.library.format import Entry
-from certify.library.modules import AXIOMS, CLAIMS, Item, Module
+from certify.library.modules import AXIOMS, CLAIMS, LEMMAS, Item, Module
 from certify.library.results import Result, Verdict
 from certify.syntax import text
 from certify.syntax.scope import Scope
@@ -23,17 +23,18 @@ FAULTS = (InputError, RejectionError, ProofError)
 
 
 class Expected(NamedTuple):
-    """What the source says an entry must be: its fields but for the tables, and its parts."""
+    """What the source says an entry must be. The header has no tables, and only an instance's has a statement."""
 
     header: Entry
     parts: tuple[Term, ...] = ()
 
 
 class Outcome(NamedTuple):
-    """How one block fared. Only a theorem, an axiom or a postulate has a `theorem`."""
+    """How one block fared. Only a theorem, an axiom or a postulate has a `theorem`. `written` is its entry's text."""
 
     theorem: Theorem | None = None
     fault: Fault | None = None
+    written: str = ""
 
 
 class Library:
@@ -42,6 +43,7 @@ class Library:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self._expected: dict[Item, Expected] = {}
+        self._printed: dict[Item, str] = {}
         self._outcomes: dict[Item, Outcome] = {}
         self._entered: set[Item] = set()  # being settled, or waiting for what they need
 
@@ -81,7 +83,7 @@ class Library:
 
     def importing(self, modules: Iterable[str]) -> Module:
         """A nameless file that only imports these."""
-        module = Module(self.folder, "", "imports", "")
+        module = Module(self.folder, "", text="")
         for name in modules:
             if (found := self.folder.module(name)) is None:
                 raise InputError(f"there is no file {name!s:.80}.cert{suggestion(name, self.folder.module_names())}")
@@ -97,7 +99,7 @@ class Library:
             raise RuleError("cite", f"{id} is a law certificate, which cannot serve as a lemma")
         if item in self._entered:
             raise RuleError("cite", f"the citation of {id} closes a cycle")
-        theorem, fault = self.outcome(item)
+        theorem, fault, _ = self.outcome(item)
         if theorem is None:
             root = fault.root if isinstance(fault, RejectionError) and fault.root else f"{id} ({fault})"
             raise RejectionError(f"it rests on a certificate that is rejected: {root}", root)
@@ -129,7 +131,7 @@ class Library:
         data = stored.section(item.kind).get(item.name)
         if data is None:
             raise stale(f"{item.module.certificate} {'is missing' if stored.data is None else 'has no entry for it'}")
-        return format.decode_entry(data, str(item.module.certificate), f"the entry {item.name}")
+        return format.decode_entry(data, item.module.certificate, f"the entry {item.name}")
 
     def _peek(self, item: Item) -> Entry | None:
         try:
@@ -173,7 +175,7 @@ class Library:
             return Outcome(fault=fault.with_traceback(None))
 
     def _settle(self, item: Item, entry: Entry | None) -> Outcome:
-        return Outcome(self.verify(item, entry or self.entry(item)))
+        return self.verify(item, entry or self.entry(item))
 
     def expected(self, item: Item) -> Expected:
         if item not in self._expected:
@@ -207,7 +209,7 @@ class Library:
             return False
         return mine.parts == theirs.parts if mine.parts else mine.header.statement == theirs.header.statement
 
-    def verify(self, item: Item, entry: Entry) -> Theorem | None:
+    def verify(self, item: Item, entry: Entry) -> Outcome:
         """Check `entry` against the source of `item`, and replay its proof."""
         header, parts = self.expected(item)
         names = Names(item.module, item.block.line)
@@ -217,7 +219,7 @@ class Library:
         if stored != parts:
             raise stale(f"the certificate holds another {'definition' if item.kind == 'define' else 'statement'}")
         if entry.digest != header.digest:
-            raise stale(f"the {'proof' if parts else 'instance'} in the source is not the one that was certified")
+            raise stale("the proof in the source is not the one that was certified")
         self.require_definitions(names, entry)
         theorem = None
         if item.kind == "theorem":
@@ -226,16 +228,22 @@ class Library:
             raise RejectionError("only a theorem has steps")
         elif item.kind in ("axiom", "postulate"):
             theorem = given(item.kind, item.name, parts[0])
-        if not self.readable(item, entry):
-            raise stale("the statement written in the certificate is not the one that it proves")
-        return theorem
+        return Outcome(theorem, None, entry.statement)
 
-    def readable(self, item: Item, entry: Entry) -> bool:
-        """Whether the text that the entry holds for its readers says what the source says."""
-        header, parts = self.expected(item)
-        if entry.statement == header.statement:
+    def printed(self, item: Item) -> str:
+        """The statement as text; nothing if the source cannot be read. A mere lemma is spared this work."""
+        if item not in self._expected or item.kind not in LEMMAS:
+            return self._expected[item].header.statement if item in self._expected else ""
+        if item not in self._printed:
+            statement = item.statement()
+            self._printed[item] = text.show(statement.term, statement.notation)
+        return self._printed[item]
+
+    def readable(self, item: Item, written: str) -> bool:
+        """Whether the text that an entry holds for its readers says what the source says."""
+        if written == self.printed(item):
             return True
-        return bool(header.statement and parts) and entries.reads_as(entry.statement, parts[0], item.scope())
+        return item.kind in LEMMAS and entries.reads_as(written, item.statement().term, item.scope())
 
     def require_definitions(self, names: Names, entry: Entry) -> None:
         for definition in names.mentioned(entry):
@@ -245,8 +253,10 @@ class Library:
                 raise RejectionError(f"it rests on a definition that is rejected: {root}", root)
 
     def result(self, item: Item) -> Result:
-        theorem, fault = self.outcome(item)
-        statement = self._expected[item].header.statement if item in self._expected else ""
+        theorem, fault, written = self.outcome(item)
+        statement = self.printed(item)
+        if fault is None and not self.readable(item, written):
+            fault = stale("the statement written in the certificate is not the one in the source")
         original = item.module.folder.bundled.claim(item.name) if item.kind in CLAIMS else None
         replaces = fault is None and original is not None and not self._agree(item, original)
         warning = f"this is not the statement that the bundled library has under {item.id}" if replaces else None
@@ -291,9 +301,9 @@ def _expect(item: Item) -> Expected:
             raise item.error(f"{item.name} is not a definition")
         position = symbol.definition.position if isinstance(symbol.definition, Recursion) else None
         return Expected(Entry(item.kind, position=position), entries.parts_of(symbol))
-    statement, notation = item.statement().term, item.statement().notation
+    statement = item.statement().term
     if entries.size(statement) > entries.STATEMENT_LIMIT:
         raise item.error(f"the statement has more than the limit of {entries.STATEMENT_LIMIT:,} symbols")
     if item.kind != "theorem" and block.proof.strip():
         raise item.error(f"only a theorem has a proof, and this is stated as {item.kind}")
-    return Expected(Entry(item.kind, text.show(statement, notation), entries.digest(block.proof)), (statement,))
+    return Expected(Entry(item.kind, digest=entries.digest(block.proof)), (statement,))

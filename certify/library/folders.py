@@ -23,11 +23,6 @@ def files_under(root: Path, suffix: str, *, deep: bool = True) -> Iterator[Path]
         yield from (Path(directory, name) for name in sorted(files) if name.endswith(suffix) and name[0] != ".")
 
 
-def shown(path: Path) -> str:
-    """An absolute path as messages give it: from the working directory, if it lies there."""
-    return str(path).removeprefix(os.path.join(os.getcwd(), ""))
-
-
 class Folder:
     """The sources under `root`. Any folder but the bundled library builds on that, its `parent`.
 
@@ -49,7 +44,7 @@ class Folder:
         while pending:
             source = pending.pop()
             if self._name(source) not in self.modules:
-                module = self.modules[self._name(source)] = Module(self, self._name(source), shown(source))
+                module = self.modules[self._name(source)] = Module(self, self._name(source))
                 for item in module.items:
                     if item.kind in CLAIMS:
                         self.claims.setdefault(item.name, []).append(item)

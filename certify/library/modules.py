@@ -1,13 +1,13 @@
 """One source file: its blocks, what it imports, and the definitions and statements that it elaborates to."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from certify.errors import InputError, suggestion
-from certify.files import read_text
+from certify.files import read_text, shown
 from certify.kernel import limits
 from certify.kernel.errors import RuleError
 from certify.kernel.terms import Symbol
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 AXIOMS = "foundations/axioms"
 PRELUDE = (AXIOMS, "analysis/algebra", "analysis/exp-log", "analysis/inequalities", "analysis/sums")
-CLAIMS = ("theorem", "axiom", "postulate", "instance")  # the kinds of block that have an ID
+LEMMAS = ("theorem", "axiom", "postulate")  # the kinds of block that a proof may cite
+CLAIMS = (*LEMMAS, "instance")  # and those that have an ID
 SOURCE_LIMIT = 16 << 20  # bytes
 _CHAIN = 30  # definitions waiting on each other before a file is read from the top instead
 
@@ -99,17 +100,23 @@ class Stored(NamedTuple):
 
 
 class Module:
-    """A `.cert` file, known by its path in the folder without the suffix. Blocks are parsed only when needed."""
+    """A `.cert` file, known by its path in the folder without the suffix. Blocks are parsed only when needed.
 
-    def __init__(self, folder: "Folder", name: str, file: str, text: str | None = None) -> None:
-        self.folder, self.name, self.file = folder, name, file
+    `file` and `certificate` are how messages name the source and the file beside it.
+    """
+
+    def __init__(self, folder: "Folder", name: str, text: str | None = None) -> None:
+        self.folder, self.name, self.path = folder, name, folder.root / f"{name}.cert"
+        self.file = shown(self.path)
+        self.certificate_path = folder.root / f"{name}.json"
+        self.certificate = self.file.removesuffix("cert") + "json"
         self.items: list[Item] = []
         self.error: InputError | None = None
         self._meanings: dict[Item, Symbol | Alias | InputError] = {}
         self._waiting: set[Item] = set()
         try:
-            text = read_text(Path(file), SOURCE_LIMIT) if text is None else text
-            self.items = [Item(self, block) for block in blocks.split(text, file)]
+            text = read_text(self.path, SOURCE_LIMIT) if text is None else text
+            self.items = [Item(self, block) for block in blocks.split(text, self.file)]
         except InputError as error:
             self.error = error
         self.names: dict[str, Item] = {}
@@ -117,16 +124,12 @@ class Module:
             if item.kind in ("define", "type"):
                 self.names.setdefault(item.name, item)
 
-    @property
-    def certificate(self) -> Path:
-        return Path(self.file).with_suffix(".json")
-
     def read_stored(self) -> Stored:
         data = None
         try:
-            if self.certificate.exists():
-                data = format.read(self.certificate)
-                return Stored(data, format.decode_library(data, str(self.certificate)))
+            if os.path.exists(self.certificate_path):
+                data = format.read(self.certificate_path)
+                return Stored(data, format.decode_library(data, self.certificate))
         except InputError as error:
             return Stored(data, format.Contents({}, {}), error)
         return Stored(None, format.Contents({}, {}))

@@ -79,7 +79,7 @@ class _Run:
     def __init__(self, wanted: Wanted, *, force: bool) -> None:
         self.wanted = wanted
         self.items = {item: None for module, ids in wanted.items() for item in items_of(module, ids)}
-        self.library = Renewal({module.folder for module in wanted}, self.items if force else ())
+        self.library = Renewal({module.folder for module in wanted}, self.items, force=force)
         self.faults: dict[str, Change] = {}
         self.written: dict[str, None] = {}
         self._saved: dict[Module, int] = {}
@@ -111,14 +111,14 @@ class _Run:
 
     def _save(self, module: Module, *, prune: bool) -> None:
         """Write into the file as it is now, since another run may have written other entries meanwhile."""
-        stored, renewed, file = module.read_stored(), self.library.renewed.get(module, {}), str(module.certificate)
+        stored, renewed, file = module.read_stored(), self.library.renewed.get(module, {}), module.certificate
         self._saved[module] = len(renewed)
         data = _compose(module, stored, renewed, prune=prune)
         try:
             if stored.data and stored.error and format.is_foreign(stored.data):
                 raise InputError(f"this is not the certificate file of {module.file}; move it out of the way", file)
             if data and data != stored.data:
-                write_atomically(module.certificate, data)
+                write_atomically(module.certificate_path, data)
                 self.written[file] = None
         except InputError as error:
             self.faults[file] = _fault(module.name, "file", error)
@@ -128,7 +128,7 @@ class _Run:
         outcomes = self.library.settled()
         under = {item: failed_under(found.theorem) if found.theorem else [] for item, found in outcomes.items()}
         blamed = {id for item in self.items for id in under[item]}
-        for item, (_, fault) in outcomes.items():
+        for item, (_, fault, _) in outcomes.items():
             seconds, steps = round(self.library.seconds[item], 3), self.library.steps.get(item, 0)
             rebuilt = item in self.library.renewed.get(item.module, ())
             if fault and (item in self.items or item.name in blamed):
@@ -195,7 +195,7 @@ def find_stale(selection: Selection, *, jobs: int = 1, advance: Advance | None =
         else:
             changes.append(Change(result.id, "kept", result.kind))
     for module, ids in selection.wanted.items():
-        reported = ids is not None or not files.isdisjoint([module.file, str(module.certificate)])
+        reported = ids is not None or not files.isdisjoint([module.file, module.certificate])
         if not reported and _compose(module, module.stored, {}, prune=True) != module.stored.data:
             changes.append(Change(module.name, "stale", "file", f"{module.certificate} would be written anew"))
     return Regeneration(tuple(changes))

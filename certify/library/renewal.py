@@ -14,7 +14,7 @@ from certify.library.checking import FAULTS, Library, Outcome, why_missing
 from certify.library.entries import Names, RejectionError
 from certify.library.folders import Folder
 from certify.library.format import Entry
-from certify.library.modules import Item, Module
+from certify.library.modules import LEMMAS, Item, Module
 from certify.syntax import blocks, parser
 from certify.syntax.declarations import Assertion
 
@@ -60,9 +60,9 @@ class Renewal(Library):
     A theorem that fails is lent to later proofs all the same, so that their own failing steps are found too.
     """
 
-    def __init__(self, writable: Collection[Folder], forced: Collection[Item]) -> None:
+    def __init__(self, writable: Collection[Folder], wanted: Collection[Item], *, force: bool) -> None:
         super().__init__(next(iter(writable)))
-        self._writable, self._forced = writable, forced
+        self._writable, self._wanted, self._forced = writable, wanted, wanted if force else ()
         self.renewed: dict[Module, dict[Item, bytes]] = {}
         self.seconds: dict[Item, float] = {}  # of processor time, without that of the lemmas
         self.steps: dict[Item, int] = {}
@@ -104,22 +104,22 @@ class Renewal(Library):
         header, parts = self.expected(item)
         if entry is not None:
             with suppress(*FAULTS):
-                if self.readable(item, entry):
+                if item not in self._wanted or self.readable(item, entry.statement):
                     return self._accept(item, entry, new=False)
-                entry.statement = header.statement
+                entry.statement = self.printed(item)
                 return self._accept(item, entry, new=True)
         proof = self._search(item) if item.kind == "theorem" else None
-        if parts and item.kind != "define":
+        entry = Entry(header.kind, self.printed(item), header.digest, position=header.position)
+        if item.kind in LEMMAS:
             item.statement()  # gives the bound variables their written names again
-        entry = Entry(header.kind, header.statement, header.digest, position=header.position)
         return self._accept(item, entries.encode(entry, parts, proof, Names(item.module, item.block.line)), new=True)
 
     def _accept(self, item: Item, entry: Entry, *, new: bool) -> Outcome:
-        theorem = self.verify(item, entry)
+        outcome = self.verify(item, entry)
         self.steps[item] = len(entry.steps)
         if new:
             self.renewed.setdefault(item.module, {})[item] = format.encode_entry(entry)
-        return Outcome(theorem)
+        return outcome
 
     def _search(self, item: Item) -> Theorem:
         """A proof that rests on no failed lemma, if there is one; the provers may have picked one up unasked."""

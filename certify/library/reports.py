@@ -20,13 +20,14 @@ def _results(library: Library, module: Module, ids: Iterable[str] | None) -> Ite
     """For each block its result, if there is anything to say; then the faults of the file as a whole."""
     for item in items_of(module, ids):
         listed = ids is not None or (item.kind in CLAIMS and item.kind != "axiom")
-        fault = library.outcome(item).fault
-        yield [library.result(item)] if listed or (fault and fault is not module.stored.error) else []
+        result, fault = library.result(item), library.outcome(item).fault
+        its_own_fault = result.verdict == "rejected" and not (fault and fault is module.stored.error)
+        yield [result] if listed or its_own_fault else []
     if ids is None and (fault := module.error or module.stored.error):
         yield [judge(module.name, "file", fault=fault, file=module.file)]
     elif ids is None:
         extra = stale("the source has no such block")
-        yield [judge(name, "entry", fault=extra, file=str(module.certificate)) for name in module.extras()]
+        yield [judge(name, "entry", fault=extra, file=module.certificate) for name in module.extras()]
 
 
 @cache

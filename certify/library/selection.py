@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from certify.errors import InputError, suggestion
-from certify.library.folders import Folder, Target, files_under, library_root, root_of, shown
+from certify.files import shown
+from certify.library.folders import Folder, Target, files_under, library_root, root_of
 from certify.library.modules import Item, Module
 
 _MARK = b'"certify-'  # near the start of every certificate file
@@ -93,7 +94,7 @@ class Selection:
             Job(
                 module.folder.root,
                 module.folder.deep,
-                module.folder.root / f"{module.name}.cert",
+                module.path,
                 None if ids is None else tuple(ids),
             )
             for module, ids in self.wanted.items()

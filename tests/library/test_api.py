@@ -27,6 +27,12 @@ def test_load(built):
     assert certify.load("cert:base.double").used_by == ("top.quad",)
 
 
+def test_a_loaded_certificate_survives_a_change_of_directory(built, monkeypatch):
+    certificate = certify.load("top.quad")
+    monkeypatch.chdir(built.root)
+    assert certificate.verdict == "proved"
+
+
 def test_an_unknown_id(built):
     with pytest.raises(certify.InputError, match=r"did you mean top\.quad"):
         certify.load("top.qaud")

@@ -48,7 +48,6 @@ EDITS = {
     "a missing entry": (lambda d: d["theorems"].pop("base.double"), "no entry"),
     "another entry": (lambda d: d["theorems"].update({"base.double": d["theorems"]["base.square"]}), "another state"),
     "posing as an axiom": (lambda d: d["theorems"]["base.double"].update(kind="axiom", steps=[]), "another kind"),
-    "another text": (lambda d: d["theorems"]["base.double"].update(statement="1 > 2"), "written in the certificate"),
     "an unknown constant": (lambda d: d["theorems"]["base.double"]["terms"].append(["const", "x:y", 0]), "no constant"),
 }
 
@@ -62,6 +61,17 @@ def test_an_edited_entry_is_rejected(built, case):
     assert message in run.err
     assert run.results["base.double"]["statement"] == "forall x : real, x >= 1 -> double(x) >= 2"
     assert built.run("regenerate", "--check").status == 1
+    built.build()
+    assert built.run("check").status == 0
+
+
+def test_the_text_for_readers_must_say_the_same(built):
+    built.replace("base.json", "forall x : real, x >= 1 -> double(x)", "forall y : real, y >= 1 -> double(y)")
+    assert built.run("regenerate", "--check").status == 0
+    built.replace("base.json", "y >= 1", "y >= 0")
+    run = built.run("check", "--json", "base.double")
+    assert run.status == 1 and "written in the certificate" in run.err
+    assert run.results["base.double"]["statement"] == "forall x : real, x >= 1 -> double(x) >= 2"
     built.build()
     assert built.run("check").status == 0
 
