@@ -36,6 +36,8 @@ def read_text(path: Path, limit: int) -> str:
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` by `data`. A crash or a full disk leaves the old file whole."""
     target = Path(os.path.realpath(path))
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError("cannot write the file: something else than a regular file has this name", shown(path))
     scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         try:

@@ -27,7 +27,7 @@ def test_every_command_has_help(workspace, command):
         (["check", "--jobs", "-1"], "number of processes"),
         (["check", "top.qaud"], "did you mean top.quad?"),
         (["show", "Top.Quad"], "did you mean top.quad?"),
-        (["regenerate", "quad"], "did you mean top.quad?"),
+        (["regenerate", "top.q"], "did you mean top.quad?"),
         (["regenerate", "--check", "--force"], "not allowed"),
         (["check", "no/such.json"], "no such file"),
         (["list", "--library", "nowhere"], "no such folder"),
