@@ -1,6 +1,7 @@
 """The quantifier-free solver. A subterm that it does not know is an opaque atom, identified by its meaning."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from certify.kernel.errors import LimitError
 from certify.kernel.terms import Term
@@ -28,12 +29,33 @@ _LINEAR: tuple[Theory, ...] = (
     equate_products,
     branch_on_integers,
 )
-_LINEAR_WORK = 3000
+_LINEAR_WORK, _PRODUCTS_WORK, _BEFORE_CALCULUS = 3000, 3000, 3000
+
+
+def _by(theories: Sequence[Theory], goal: Term, facts: Sequence[Theorem], search: Search) -> Theorem | None:
+    try:
+        return Solver(goal, facts, search).run(theories)
+    except LimitError:
+        return None
 
 
 def solve(goal: Term, facts: Sequence[Theorem], search: Search, effort: Effort) -> Theorem | None:
     """A proof of exactly `goal` from some of the facts, or None."""
-    try:
-        return search.attempt(_LINEAR_WORK, lambda share: Solver(goal, facts, share).run(_LINEAR))
-    except LimitError:
-        return None
+    if effort is Effort.LINEAR:
+        return search.attempt(_LINEAR_WORK, partial(_by, _LINEAR, goal, facts))
+    from certify.provers.ground import algebra, cases
+
+    def nonlinear(passes: Sequence[algebra.Pass], work: int) -> Theorem | None:
+        theories = (*_LINEAR, cases.resolve_conditionals, partial(cases.refute_case, passes))
+        return search.attempt(work, partial(_by, theories, goal, facts))
+
+    if effort is Effort.PRODUCTS:
+        return nonlinear(algebra.QUICK, _PRODUCTS_WORK)
+    from certify.provers import analytic
+    from certify.provers.analytic.laws import transcendental_atoms
+
+    calculus = partial(analytic.solve, goal, facts)
+    if any(map(transcendental_atoms, [goal, *[fact.conclusion for fact in facts]])):
+        early = nonlinear(algebra.MODERATE, _BEFORE_CALCULUS) or search.attempt(search.work * 4 // 5, calculus)
+        return early or nonlinear(algebra.THOROUGH, search.work)
+    return nonlinear(algebra.THOROUGH, search.work * 4 // 5) or search.attempt(search.work, calculus)

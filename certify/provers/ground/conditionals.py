@@ -70,7 +70,7 @@ def bound_conditionals(solver: Solver) -> None:
 
 
 def _by_cases(bound: Term, search: Search) -> Theorem:
-    proof = Solver(bound, (), search).run([lambda solver: _split(solver, bound.args[0])])
+    proof = Solver(bound, (), search).run([lambda solver: split_on(solver, bound.args[0])])
     if proof is None:
         raise ExhaustedError
     return proof
@@ -89,10 +89,11 @@ def split_conditionals(solver: Solver) -> None:
                 if any(first_conditional(solver.atoms[atom]) for atom in monomial):
                     found[solver.atoms[monomial[0]] if len(monomial) == 1 else solver.atoms.product(monomial)] = None
     for term in found:
-        _split(solver, term)
+        split_on(solver, term)
 
 
-def _split(solver: Solver, term: Term) -> None:
+def split_on(solver: Solver, term: Term) -> None:
+    """Settle the condition of the first conditional in a term, and equate the term with what it then is."""
     conditional = first_conditional(term)
     if conditional is None:
         return

@@ -32,8 +32,11 @@ def equal_from_bounds(equation: Term, below: Theorem, above: Theorem) -> Theorem
 def split_disequalities(solver: Solver) -> None:
     for belief, comparison in solver.comparisons():
         if comparison.relation == "!=" and not solver.value(comparison.polynomial):
-            equation = belief.literal.core
-            solver.add([s.LE(*equation.args), s.GE(*equation.args)], equation, partial(equal_from_bounds, equation))
+            split_equation(solver, belief.literal.core)
+
+
+def split_equation(solver: Solver, equation: Term) -> None:
+    solver.add([s.LE(*equation.args), s.GE(*equation.args)], equation, partial(equal_from_bounds, equation))
 
 
 class _Classes:
@@ -129,15 +132,14 @@ def _congruence(solver: Solver, left: Term, right: Term) -> None:
 def equate_products(solver: Solver) -> None:
     """Congruence for monomials: a factor may be replaced by an atom that equals it, or by its fixed value."""
     seen: dict[Hashable, Monomial] = {}
-    simplex, atoms = solver.simplex, solver.atoms
+    atoms = solver.atoms
     for monomial in solver.monomials():
         if len(monomial) < 2:
             continue
         values = {atom: solver.value({(atom,): ONE}) for atom in atoms.ordered(monomial)}
         own = solver.value({monomial: ONE})
         for atom, value in values.items():
-            low, high = simplex.lower.get(solver.variable((atom,))), simplex.upper.get(solver.variable((atom,)))
-            if low and high and low[0] == high[0]:
+            if solver.linear.is_fixed((atom,)):
                 rest = quotient(monomial, (atom,)) or ()
                 _multiply_equation(solver, real(atoms[atom]), number(value), atoms.product(rest))
                 break

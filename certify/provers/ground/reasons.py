@@ -1,20 +1,20 @@
 """Why the solver believes each literal, and the kernel proofs made from that once a search has succeeded."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from flint import fmpq
 
 from certify.kernel import symbols as s
-from certify.kernel.arithmetic import combine, constraint
+from certify.kernel.arithmetic import Summand, combine, constraint
 from certify.kernel.logic import apply, assume, discharge, propagate
-from certify.kernel.normal import ONE
-from certify.kernel.terms import Term, number
+from certify.kernel.normal import ONE, Polynomial
+from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import INT
 from certify.provers.derived import negate, restate
 from certify.provers.ground.atoms import Atoms, scaled
-from certify.provers.ground.literals import Comparison, Literal, literal
+from certify.provers.ground.facts import Fact, Part, contradiction, rounded, stated
+from certify.provers.ground.literals import Literal, literal
 
 Builder = Callable[..., Theorem]
 
@@ -66,6 +66,27 @@ class Belief:
                 self.theorem = assume(self.literal.term)
         return self.theorem
 
+    def bound(self, is_lower: bool = True) -> Fact[Polynomial]:
+        """A comparison as a fact about its polynomial, rounded if need be; as an upper bound, with signs changed."""
+        comparison = self.literal.comparison
+        if comparison is None:
+            raise TypeError("a bound must come from a comparison")
+
+        def build() -> Theorem:
+            proof, term = self.proof(), self.literal.term
+            return proof if constraint(proof.conclusion) == constraint(term) else restate(proof, term)
+
+        if comparison.relation == "!=":
+            return stated(self.literal.term, build)
+        fact = Fact(comparison.polynomial, comparison.relation, build)
+        if not is_lower:
+            fact = fact.turned(scaled(comparison.polynomial, -ONE))
+        if not comparison.rounded:
+            return fact
+        atoms = Atoms()
+        atoms.include(comparison.atoms)
+        return rounded(fact, atoms)
+
 
 def _roots(beliefs: Sequence[Belief]) -> tuple[Theorem, ...]:
     """The theorems from which the kernel's propagation reaches these beliefs."""
@@ -85,68 +106,41 @@ def _roots(beliefs: Sequence[Belief]) -> tuple[Theorem, ...]:
 
 
 class Conflict(NamedTuple):
-    """Beliefs that cannot all hold: by propagation, or because their bounds with these `weights` are absurd."""
+    """Beliefs that cannot all hold: by propagation, by adding their bounds with these `weights`, or by `absurd`."""
 
     beliefs: Sequence[Belief]
     weights: Sequence[fmpq] = ()
+    absurd: Theorem | None = None
 
     def refute(self, decision: Belief | None, goal: Term) -> Theorem:
         """Prove `goal`, which is the negation of `decision`, or anything if there is no decision to blame."""
-        blamed = decision.levels if decision else 0
-        rest = [belief for belief in self.beliefs if belief is not decision]
+        denial = decision.proof() if decision else None
+        absurd = self.absurd
         if self.weights:
-            direct = decision is None or (
-                not any(belief.levels & blamed for belief in rest)
-                and not _comparison(decision).rounded
-                and constraint(s.NOT(goal)) == constraint(decision.literal.term)
-            )
-            if direct:
-                return self._combine(goal, decision)
-            absurd = self._combine(s.FALSE, None)
-        else:
+            pairs = zip(self.beliefs, self.weights, strict=True)
+            absurd = contradiction([Part(abs(weight), [belief.bound(weight > 0)]) for belief, weight in pairs])
+        elif absurd is None:
             roots = _roots(self.beliefs)
-            others = tuple(root for root in roots if not decision or root is not decision.theorem)
-            if not decision or not any(decision.literal.term in root.hypotheses for root in others):
-                return _same_as(goal, others) or propagate(goal, others)
+            if (others := _apart_from(denial, roots)) is not None:
+                return next((root for root in others if root.conclusion is goal), None) or propagate(goal, others)
             absurd = propagate(s.FALSE, roots)
-        return propagate(goal, (discharge(absurd, [decision.literal.term] if decision else []),))
-
-    def _combine(self, goal: Term, negated: Belief | None) -> Theorem:
-        premises: list[Theorem] = []
-        summands = []
-        for belief, weight in zip(self.beliefs, self.weights, strict=True):
-            if belief is not negated:
-                premise, factor = _bound(belief, weight > 0)
-                summands.append((weight * factor, (len(premises),), ()))
-                premises.append(premise)
-        summands += [(w, (len(premises),), ()) for b, w in zip(self.beliefs, self.weights, strict=True) if b is negated]
-        return combine(goal, premises, summands)
+        return _denying(absurd, denial, goal)
 
 
-def _same_as(goal: Term, theorems: Sequence[Theorem]) -> Theorem | None:
-    return next((theorem for theorem in theorems if theorem.conclusion is goal), None)
+def _apart_from(denial: Theorem | None, premises: Sequence[Theorem]) -> tuple[Theorem, ...] | None:
+    """The other premises, unless one of them rests on the denial."""
+    others = tuple(premise for premise in premises if premise is not denial)
+    return None if denial and any(denial.conclusion in other.hypotheses for other in others) else others
 
 
-def _comparison(belief: Belief) -> Comparison:
-    comparison = belief.literal.comparison
-    if comparison is None:
-        raise TypeError("a bound must come from a comparison")
-    return comparison
-
-
-def _bound(belief: Belief, is_lower: bool) -> tuple[Theorem, fmpq]:
-    """The theorem behind a bound, and the factor that turns its polynomial into the form less the bound."""
-    comparison, premise = _comparison(belief), belief.proof()
-    if constraint(premise.conclusion) != (comparison.polynomial, comparison.relation):
-        premise = restate(premise, belief.literal.term)
-    if not comparison.rounded:
-        return premise, ONE
-    atoms = Atoms()
-    atoms.include(comparison.atoms)
-    sign, step = ONE if is_lower else -ONE, comparison.step
-    limit = comparison.lower / step - (0 if is_lower else 1)
-    goal = (s.GE if is_lower else s.LE)(atoms.term(scaled(comparison.form, 1 / step), INT), number(limit, INT))
-    return combine(goal, (premise,), [(sign, (0,), ()), (step, (1,), ())]), sign * step
+def _denying(absurd: Theorem, denial: Theorem | None, goal: Term) -> Theorem:
+    """`goal`, from a contradiction that may assume its `denial`. A last sum that uses it directly is redone."""
+    if absurd.rule == "combine" and (denial is None or constraint(s.NOT(goal)) == constraint(denial.conclusion)):
+        _, premises, summands = cast(tuple[Term, Sequence[Theorem], Sequence[Summand]], absurd.arguments)
+        if (others := _apart_from(denial, premises)) is not None:
+            moved = [len(others) if premise is denial else others.index(premise) for premise in premises]
+            return combine(goal, others, [(w, [moved[i] for i in factors], rest) for w, factors, rest in summands])
+    return propagate(goal, (discharge(absurd, [denial.conclusion]) if denial else absurd,))
 
 
 def learn(conflict: Conflict, decisions: Sequence[Belief]) -> Lemma:

@@ -10,6 +10,17 @@ from certify.kernel.normal import ONE, ZERO
 Reason = TypeVar("Reason")
 Row = dict[int, fmpq]
 _PIVOTS_BEFORE_BLAND = 60
+_MARGIN_BITS = 12
+
+
+class Bound(Generic[Reason]):
+    """A strict bound is kept at `slope` times a small margin from its `limit`; `value` is where that puts it."""
+
+    __slots__ = ("limit", "reason", "slope", "value")
+
+    def __init__(self, limit: fmpq, slope: fmpq, margin: fmpq, reason: Reason) -> None:
+        self.limit, self.slope, self.reason = limit, slope, reason
+        self.value = limit + slope * margin if slope else limit
 
 
 class Simplex(Generic[Reason]):
@@ -20,13 +31,14 @@ class Simplex(Generic[Reason]):
 
     def __init__(self, spend: Callable[[int], None]) -> None:
         self.values: list[fmpq] = []
-        self.lower: dict[int, tuple[fmpq, Reason]] = {}
-        self.upper: dict[int, tuple[fmpq, Reason]] = {}
+        self.lower: dict[int, Bound[Reason]] = {}
+        self.upper: dict[int, Bound[Reason]] = {}
         self._rows: dict[int, Row] = {}
         self._columns: list[set[int]] = []
         self._reluctance: list[int] = []
         self._suspects: set[int] = set()
-        self._undo: list[tuple[dict[int, tuple[fmpq, Reason]], int, tuple[fmpq, Reason] | None]] = []
+        self._undo: list[tuple[dict[int, Bound[Reason]], int, Bound[Reason] | None]] = []
+        self._margin = fmpq(1, 1 << _MARGIN_BITS)
         self._spend = spend
 
     def variable(self, value: fmpq, reluctance: int = 0) -> int:
@@ -53,12 +65,12 @@ class Simplex(Generic[Reason]):
             self._columns[variable].add(defined)
         return defined
 
-    def bound(self, variable: int, limit: fmpq, is_lower: bool, reason: Reason) -> None:
+    def bound(self, variable: int, limit: fmpq, slope: fmpq, is_lower: bool, reason: Reason) -> None:
         side = self.lower if is_lower else self.upper
         old = side.get(variable)
-        if old is None or (limit > old[0] if is_lower else limit < old[0]):
+        if old is None or (bool(slope) and not old.slope if limit == old.limit else (limit > old.limit) == is_lower):
             self._undo.append((side, variable, old))
-            side[variable] = limit, reason
+            side[variable] = Bound(limit, slope, self._margin, reason)
             self._suspects.add(variable)
 
     def mark(self) -> int:
@@ -73,18 +85,31 @@ class Simplex(Generic[Reason]):
             else:
                 side[variable] = old
 
-    def _violated(self, variable: int) -> tuple[fmpq, Reason] | None:
+    def _violated(self, variable: int) -> Bound[Reason] | None:
         value, low, high = self.values[variable], self.lower.get(variable), self.upper.get(variable)
-        return low if low and value < low[0] else high if high and value > high[0] else None
+        return low if low and value < low.value else high if high and value > high.value else None
 
     def check(self) -> list[tuple[Reason, fmpq]] | None:
         """Move the values within the bounds, or say why that is impossible."""
+        while blocks := self._repair():
+            excess = sum((weight * bound.limit for bound, weight in blocks), ZERO)
+            if excess >= 0:
+                return [(bound.reason, weight) for bound, weight in blocks]
+            slope = sum((weight * bound.slope for bound, weight in blocks), ZERO)  # only the margin was too wide
+            self._margin = fmpq(1, 1 << (_MARGIN_BITS + (slope / -excess).ceil().bit_length()))
+            for side, variable, old in self._undo:
+                self._suspects.add(variable)
+                for bound in filter(None, (old, side[variable])):
+                    bound.value = bound.limit + bound.slope * self._margin
+        return None
+
+    def _repair(self) -> list[tuple[Bound[Reason], fmpq]] | None:
         for variable in sorted(self._suspects):
             low, high = self.lower.get(variable), self.upper.get(variable)
-            if low and high and low[0] > high[0]:
-                return [(low[1], ONE), (high[1], -ONE)]
+            if low and high and low.value > high.value:
+                return [(low, ONE), (high, -ONE)]
             if variable not in self._rows and (broken := self._violated(variable)):
-                self._move(variable, broken[0] - self.values[variable])
+                self._move(variable, broken.value - self.values[variable])
         pivots = 0
         while self._suspects:
             basic = min(self._suspects)
@@ -92,13 +117,13 @@ class Simplex(Generic[Reason]):
             if broken is None:
                 self._suspects.remove(basic)
                 continue
-            row, change = self._rows[basic], broken[0] - self.values[basic]
+            row, change = self._rows[basic], broken.value - self.values[basic]
             rising = change > 0
-            blocks, free = [(broken[1], ONE if rising else -ONE)], []
+            blocks, free = [(broken, ONE if rising else -ONE)], []
             for variable, coefficient in row.items():
                 limit = (self.upper if (coefficient > 0) == rising else self.lower).get(variable)
-                if limit and limit[0] == self.values[variable]:
-                    blocks.append((limit[1], -coefficient if rising else coefficient))
+                if limit and limit.value == self.values[variable]:
+                    blocks.append((limit, -coefficient if rising else coefficient))
                 else:
                     free.append(variable)
             if not free:

@@ -8,20 +8,19 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from flint import fmpq
 
 from certify.kernel.logic import propagate
-from certify.kernel.normal import ONE, TRUTH, ZERO, Monomial, Polynomial
+from certify.kernel.normal import TRUTH, Monomial, Polynomial
 from certify.kernel.symbols import TRUE
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
 from certify.provers.derived import negate
 from certify.provers.ground.atoms import Atoms
+from certify.provers.ground.linear import Form, Linear
 from certify.provers.ground.literals import Comparison, Literal, literal
 from certify.provers.ground.reasons import Belief, Builder, Conflict, Lemma, learn
-from certify.provers.ground.simplex import Simplex
 from certify.provers.search import Search
 
 Theory = Callable[["Solver"], object]
 Clause = Lemma | Belief  # a belief here is a disjunction
-_Source = tuple[Belief, fmpq]  # of a bound, with the ratio of the bounded variable to the belief's form
 
 
 class _ClashError(Exception):
@@ -30,16 +29,14 @@ class _ClashError(Exception):
 
 
 class Solver:
-    """One attempt to derive `goal` from `facts`. A strict bound is kept at a small `margin` from its limit."""
+    """One attempt to derive `goal` from `facts`."""
 
     def __init__(self, goal: Term, facts: Sequence[Theorem], search: Search) -> None:
         self.goal, self.facts, self.search = goal, facts, search
         self.atoms = Atoms()
         self.beliefs: dict[int, Belief] = {TRUTH: Belief(literal(TRUE), (), Lemma((), TRUE, _truth))}
-        self.simplex: Simplex[_Source] = Simplex(search.spend)
-        self.variables: dict[Monomial, int] = {}
-        self.margin = fmpq(1, 1 << 12)
-        self._forms: dict[Comparison, tuple[int, fmpq]] = {}
+        self.linear: Linear[Belief] = Linear(search.spend, self.atoms.rank.__getitem__, self.atoms.is_integer)
+        self._forms: dict[Comparison, Form] = {}
         self._levels: list[tuple[Belief, int, int, int]] = []  # a decision, and the sizes of the state before it
         self._lemmas: list[Lemma] = []
         self._disjunctions: list[Belief] = []
@@ -93,23 +90,13 @@ class Solver:
     def monomials(self) -> list[Monomial]:
         return list(dict.fromkeys([monomial for _, comparison in self.comparisons() for monomial in comparison.form]))
 
-    def variable(self, monomial: Monomial) -> int:
-        found = self.variables.get(monomial)
-        if found is None:
-            start = fmpq(3 + 7 * len(self.variables))  # apart, so that few terms are equal by accident
-            if len(monomial) > 1:
-                start = ONE
-                for atom in sorted(monomial, key=self.atoms.rank.__getitem__):
-                    start *= self.simplex.values[self.variable((atom,))]
-            found = self.variables[monomial] = self.simplex.variable(start, self.atoms.is_integer(monomial))
-        return found
-
     def value(self, p: Polynomial) -> fmpq:
-        """The value in the linear model."""
-        total, values = ZERO, self.simplex.values
-        for monomial, coefficient in p.items():
-            total += coefficient * values[self.variable(monomial)] if monomial else coefficient
-        return total
+        return self.linear.value(p)
+
+    def refuted(self, absurd: Theorem) -> None:
+        """Close the case at hand with a proof of `false` from the proofs of its beliefs."""
+        decisions = [level[0] for level in self._levels if level[0].literal.term in absurd.hypotheses]
+        raise _ClashError(Conflict(decisions, absurd=absurd))
 
     # The search.
 
@@ -172,47 +159,19 @@ class Solver:
             self._believe(Belief(part, (belief,)))
 
     def _bound(self, belief: Belief, comparison: Comparison) -> None:
-        if comparison.relation == "!=":
-            return
-        if comparison not in self._forms:
-            form = [(self.variable(monomial), coefficient) for monomial, coefficient in comparison.form.items()]
-            single = len(form) == 1
-            self._forms[comparison] = (form[0][0], 1 / form[0][1]) if single else (self.simplex.define(form), ONE)
-        variable, ratio = self._forms[comparison]
-        lower = comparison.lower + self.margin if comparison.strict else comparison.lower
-        self.simplex.bound(variable, lower * ratio, ratio > 0, (belief, ratio))
-        if comparison.upper is not None:
-            self.simplex.bound(variable, comparison.upper * ratio, ratio < 0, (belief, ratio))
+        if comparison.relation != "!=":
+            if comparison not in self._forms:
+                self._forms[comparison] = self.linear.form(comparison.form)
+            self.linear.bound(self._forms[comparison], comparison.lower, comparison.strict, comparison.upper, belief)
 
     def _check(self) -> None:
-        while blocks := self.simplex.check():
-            beliefs = [belief for (belief, _), _ in blocks]
-            weights = [ratio * weight for (_, ratio), weight in blocks]
-            excess, margins = ZERO, ZERO
-            for belief, weight in zip(beliefs, weights, strict=True):
-                if found := belief.literal.comparison:
-                    excess += weight * (found.lower if weight > 0 or found.upper is None else found.upper)
-                    margins += weight if found.strict else ZERO
-            if excess >= 0:
-                raise _ClashError(Conflict(beliefs, weights))
-            self.margin = fmpq(1, 1 << (12 + (margins / -excess).ceil().bit_length()))
-            self._rebound()
-
-    def _rebound(self) -> None:
-        """State every bound again, after the margin has proved too wide."""
-        self.search.spend(1 + len(self.beliefs) // 20)
-        self.simplex.restore(0)
-        starts = {size: level for level, (_, size, _, _) in enumerate(self._levels)}
-        for index, belief in enumerate(self.beliefs.values()):
-            if index in starts:
-                self._levels[starts[index]] = (*self._levels[starts[index]][:3], self.simplex.mark())
-            if belief.literal.comparison:
-                self._bound(belief, belief.literal.comparison)
+        if blocks := self.linear.check():
+            raise _ClashError(Conflict([belief for belief, _ in blocks], [weight for _, weight in blocks]))
 
     def _decide(self, case: Literal) -> None:
         belief = Belief(case)
         belief.levels = 1 << len(self._levels)
-        self._levels.append((belief, len(self.beliefs), len(self._disjunctions), self.simplex.mark()))
+        self._levels.append((belief, len(self.beliefs), len(self._disjunctions), self.linear.simplex.mark()))
         self._believe(belief)
 
     def _backjump(self, level: int) -> None:
@@ -220,7 +179,7 @@ class Solver:
         del self._levels[level:], self._disjunctions[disjunctions:]
         while len(self.beliefs) > beliefs:
             self.beliefs.popitem()
-        self.simplex.restore(mark)
+        self.linear.simplex.restore(mark)
         self._open = [*self._disjunctions, *self._lemmas]
 
     def _undecided(self, clause: Clause) -> list[Literal] | None:
@@ -269,14 +228,7 @@ class Solver:
             return case.key in self.beliefs
         if comparison := case.comparison:
             self.atoms.include(comparison.atoms)
-            value, relation = self.value(comparison.polynomial), comparison.relation
-            return (
-                value == 0
-                if relation == "=="
-                else value != 0
-                if relation == "!="
-                else value > 0 or (value == 0 and relation == ">=")
-            )
+            return self.linear.satisfies(comparison.polynomial, comparison.relation)
         return any(map(self._agrees, case.options)) if case.options else all(map(self._agrees, case.parts))
 
 

@@ -1,0 +1,84 @@
+"""Refuting polynomial facts: eliminate the equations, then prove the opposite of one inequality from the others."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from flint import fmpq
+
+from certify.kernel.normal import ONE, Polynomial
+from certify.kernel.terms import Term
+from certify.kernel.theorem import Theorem
+from certify.provers.ground.atoms import Atoms
+from certify.provers.ground.elimination import Elimination
+from certify.provers.ground.expansions import by_expansion, by_projection
+from certify.provers.ground.factoring import by_factors
+from certify.provers.ground.facts import Fact, Part, contradiction
+from certify.provers.ground.frame import Frame
+from certify.provers.ground.guesses import by_guess
+from certify.provers.ground.handelman import by_aimed_products, by_all_products
+from certify.provers.ground.prover import Method, Prover
+from certify.provers.ground.quadratics import by_discriminant, by_vertex
+from certify.provers.ground.radicals import by_powering
+from certify.provers.ground.samples import Point, Samples
+from certify.provers.ground.signs import AbsurdError
+from certify.provers.ground.squares import by_squares
+from certify.provers.ground.system import System
+from certify.provers.ground.univariate import by_subdivision
+from certify.provers.search import Search
+
+
+class Pass(NamedTuple):
+    methods: Sequence[Method]
+    guesses: int
+    work: int
+
+
+_EXACT = (by_factors, by_subdivision, by_powering, by_expansion, by_discriminant, by_projection, by_aimed_products)
+QUICK = (Pass(_EXACT, 0, 200),)
+MODERATE = (Pass(_EXACT, 0, 2000), Pass((*_EXACT, by_vertex, by_guess), 1, 1500))
+THOROUGH = (
+    *MODERATE,
+    Pass((by_factors, by_all_products), 0, 2000),
+    Pass((*_EXACT, by_vertex, by_guess), 3, 3000),
+    Pass((by_factors, by_squares), 0, 6000),
+    Pass((by_factors, by_powering, by_all_products, by_squares), 0, 6000),
+    Pass((*_EXACT, by_vertex, by_all_products, by_squares), 2, 15_000),
+)
+
+
+class Problem:
+    """`denial` and the facts, to be shown absurd. After a failure, `witness` may hold values that satisfy them."""
+
+    def __init__(self, denial: Fact[Polynomial], facts: Sequence[Fact[Polynomial]], atoms: Atoms) -> None:
+        self.denial, self.facts, self.atoms = denial, facts, atoms
+        self.witness: dict[Term, fmpq] | None = None
+
+    def refute(self, passes: Sequence[Pass], search: Search) -> Theorem | None:
+        frame = Frame(self.atoms, self.atoms.within(*[fact.polynomial for fact in (self.denial, *self.facts)]))
+        try:
+            reduced = Elimination(frame, self.facts, self.denial, search)
+        except AbsurdError as absurd:
+            return absurd.proof
+        system, denial = reduced.system, reduced.denial or frame.adopt(self.denial)
+        samples = Samples(system)
+
+        def run(stage: Pass, share: Search) -> Theorem | None:
+            own = System(frame, system.facts, share, system.equations, system.radicals)
+            found = Prover(own, samples, stage.methods, stage.guesses).prove(-denial.polynomial, not denial.strict)
+            return found and contradiction([Part(ONE, [found]), Part(ONE, [denial])])
+
+        for stage in passes:
+            if proof := search.attempt(stage.work, partial(run, stage)):
+                return proof
+            if point := samples.against(-denial.polynomial, not denial.strict, search):
+                self.witness = _values(point, reduced)
+                return None
+        return None
+
+
+def _values(point: Point, reduced: Elimination) -> dict[Term, fmpq]:
+    values = list(point.values)
+    for rule in reversed(reduced.rules):
+        values[rule.variable] = rule.value(*values) / (rule.lead.polynomial(*values) or ONE)
+    return {term: values[variable] for variable, term in reduced.frame.atoms.terms.items()}

@@ -1,0 +1,269 @@
+"""Solving the equations away: inverses are cleared, tuned parameters substituted and roots made the variables."""
+
+from collections.abc import Iterator, Sequence
+
+from flint import fmpq, fmpz
+
+from certify.kernel import symbols as s
+from certify.kernel.normal import ONE, Polynomial
+from certify.kernel.terms import number
+from certify.provers.ground.atoms import atom_number, real
+from certify.provers.ground.conditionals import first_conditional
+from certify.provers.ground.facts import Fact, Part, Sign, compare_roots, deduce, deduce_zero, vanishing
+from certify.provers.ground.frame import Frame, Poly, degree_in, number_in, primitive, variables
+from certify.provers.ground.signs import root_facts
+from certify.provers.ground.system import Rule, System
+from certify.provers.ground.tidying import tidy, tidy_all
+from certify.provers.search import ExhaustedError, MissingLemmaError, Search
+
+_LONGEST = 3000  # terms in a polynomial
+_PRECISION = 1 << 24  # of the bounds given to roots of constants
+
+
+class Elimination:
+    """Reduces facts, and a `denial` that is kept apart from them, to `system`. Raises `AbsurdError` if they clash.
+
+    Unless `parametrize` is set, a root is never made a variable by solving for something under it.
+    """
+
+    def __init__(
+        self,
+        frame: Frame,
+        facts: Sequence[Fact[Polynomial]],
+        denial: Fact[Polynomial] | None,
+        search: Search,
+        parametrize: bool = True,
+    ) -> None:
+        self.frame, self.search, self.parametrize = frame, search, parametrize
+        self.denial = denial and frame.adopt(denial)
+        self.rules: list[Rule] = []  # the substitutions made, in order
+        self._roots: list[int] = []
+        self.system = System(frame, [], search)
+        self._update([frame.adopt(fact) for fact in facts])
+        while self._substitute() or self._take_root() or self._lower_powers():
+            pass
+        radicals: dict[int, Rule] = {}
+        for equation in self.system.equations:
+            rule = next((rule for rule in self._pure_rules(equation) if rule.variable not in radicals), None)
+            if rule:
+                radicals[rule.variable] = rule
+        bounds = [bound for rule in radicals.values() for bound in self._enclosure(rule)]
+        self.system = System(frame, [*self.system.facts, *bounds], search, self.system.equations, [*radicals.values()])
+
+    def express(self, p: Poly) -> tuple[Poly, Poly]:
+        """A numerator and a denominator for `p` in the variables that remain."""
+        denominator = self.frame.one
+        for rule in (*self.rules, *self.system.radicals, *self.system.radicals):
+            above, _, p = rule.divide(p, self.frame)
+            below, _, denominator = rule.divide(denominator, self.frame)
+            p, denominator = p * rule.lead.polynomial ** len(below), denominator * rule.lead.polynomial ** len(above)
+        common = p.gcd(denominator)
+        return p / common, denominator / common
+
+    def _update(self, facts: Sequence[Fact[Poly]]) -> None:
+        self.system = tidy_all(self.frame, facts, self.search)
+        if self.denial:
+            self.denial, *more = tidy(self.denial, self.system) or [self.denial]
+            if more:
+                self.system = tidy_all(self.frame, [*self._facts(), *more], self.search)
+
+    def _facts(self) -> list[Fact[Poly]]:
+        return [*self.system.facts, *self.system.equations]
+
+    def _apply(self, rule: Rule, facts: Sequence[Fact[Poly]], keeping: Sequence[Fact[Poly]] = ()) -> None:
+        facts = [rule.applied(fact, self.frame) for fact in facts]
+        self.denial = self.denial and rule.applied(self.denial, self.frame)
+        size = sum(len(fact.polynomial) for fact in (*facts, *filter(None, [self.denial])))
+        self.search.spend(2 + size // 6)
+        self._update([*keeping, *[fact for fact in facts if len(fact.polynomial) <= _LONGEST]])
+
+    def _rule(self, equation: Fact[Poly], variable: int) -> Rule | None:
+        """The equation as a rule for a variable that it holds in one power only."""
+        rest, *middle, lead = self.frame.coefficients(equation.polynomial, variable)
+        if any(not coefficient.is_zero() for coefficient in middle):
+            return None
+        if lead.is_constant():
+            factor = 1 / number_in(lead)
+            turned = equation.turned(equation.polynomial * factor, factor)
+            return Rule(variable, len(middle) + 1, turned, self._known(self.frame.one), -rest * factor)
+        if sign := self.system.positive(lead):
+            turned = equation.turned(equation.polynomial * sign.direction, fmpq(sign.direction))
+            return Rule(variable, len(middle) + 1, turned, sign.fact, -rest * sign.direction)
+        if (square := self.system.positive(lead * lead)) and square.direction > 0:
+            turned = deduce_zero(equation.polynomial * lead, [Part(ONE, [equation], [lead])], self.frame.write)
+            return Rule(variable, len(middle) + 1, turned, square.fact, -rest * lead)
+        return None
+
+    def _is_root(self, variable: int) -> bool:
+        return self.frame.atoms[variable].symbol in (s.SQRT, s.RPOW)
+
+    def _cost(self, equation: Fact[Poly], variable: int) -> tuple[int, ...] | None:
+        atoms, p = self.frame.atoms, equation.polynomial
+        term, lead = atoms[variable], p.derivative(variable)
+        held = variables(p)
+        under_root = any(self._is_root(other) and degree_in(p, other) > 1 for other in held)
+        if not term.free and any(atoms[other].free for other in held) and term.symbol is not s.DIV:
+            if not first_conditional(term):
+                return None
+        if first_conditional(term) and p.total_degree() == 1:
+            tier = 0
+        elif term.symbol is s.DIV:
+            tier = 1
+        elif under_root and not self.parametrize:
+            return None
+        else:
+            tier = 3 if under_root else 2 if p.total_degree() > 1 or self.parametrize else 1
+        others = sum(degree_in(other.polynomial, variable) for other in self.system.equations)
+        uses = sum(degree_in(fact.polynomial, variable) for fact in self.system.facts)
+        plain = int(term.symbol is s.LOG and not self.parametrize)
+        return (
+            tier,
+            plain,
+            len(p),
+            len(lead),
+            others if tier else -term.depth,
+            int(lead.total_degree()),
+            uses,
+            -variable,
+        )
+
+    def _substitute(self) -> bool:
+        options = []
+        for index, equation in enumerate(self.system.equations):
+            for variable, degree in enumerate(equation.polynomial.degrees()):
+                if degree == 1 and (cost := self._cost(equation, variable)):
+                    options.append((cost, index, variable))
+        for _, index, variable in sorted(options):
+            equation = self.system.equations[index]
+            if rule := self._rule(equation, variable):
+                self.rules.append(rule)
+                self._apply(rule, [fact for fact in self._facts() if fact is not equation])
+                return True
+        return False
+
+    def _pure_rules(self, equation: Fact[Poly]) -> Iterator[Rule]:
+        """The ways to read an equation as giving a power of a nonnegative variable, outermost roots first."""
+        held = variables(equation.polynomial)
+        for variable in sorted(held, key=lambda v: (not self._is_root(v), -self.frame.atoms[v].depth, -v)):
+            sign = self.system.sign_of_variable(variable)
+            if sign and sign.direction > 0 and (rule := self._rule(equation, variable)) and rule.degree > 1:
+                yield rule
+
+    def _lower_powers(self) -> bool:
+        for equation in self.system.equations:
+            rule = next(self._pure_rules(equation), None)
+            if rule and rule.variable not in self._roots:
+                self._roots.append(rule.variable)
+                self._apply(rule, [fact for fact in self._facts() if fact is not equation], [equation])
+                return True
+        return False
+
+    def _take_root(self) -> bool:
+        """Turn `lead*x^q == value` into a linear equation, where that needs roots of variables and numbers only."""
+        for equation in self.system.equations if self.parametrize else ():
+            for rule in self._pure_rules(equation):
+                if facts := self._extracted(rule):
+                    linear = degree_in(facts[0].polynomial, rule.variable) == 1 and facts[0].relation == "=="
+                    self._update([*[fact for fact in self._facts() if fact is not equation or not linear], *facts])
+                    return True
+        return False
+
+    def _extracted(self, rule: Rule) -> list[Fact[Poly]] | None:
+        """The linear equation, or the facts about a root that must be adjoined first."""
+        frame, degree, lead = self.frame, rule.degree, rule.lead.polynomial
+        power = rule.value * lead ** (degree - 1)
+        if power.is_zero():
+            return None
+        unit, factors = frame.factor(power)
+        root, known, missing = frame.one, [], None
+        for factor, count in factors:
+            sign = self.system.sign(factor)
+            if sign is None or (count % degree and len(factor) > 1):
+                return None
+            unit *= sign.direction**count
+            root *= (factor * sign.direction) ** (count // degree)
+            known += [sign.fact] * (count // degree)
+            if count % degree:
+                missing = missing or sign.fact
+        if unit <= 0 or (root.is_one() and lead.is_one() and missing):
+            return None
+        if missing:
+            return self._adjoin(missing, degree)
+        whole, radicand = _split_power(unit, degree)
+        left, parts = lead * frame.generators[rule.variable], [Part(ONE, [rule.equation], [lead ** (degree - 1)])]
+        root *= whole
+        if radicand != 1:
+            other = self._constant_root(radicand, degree)
+            if other is None:
+                is_plain = root.is_one() and lead.is_one()
+                return None if is_plain else self._adjoin(self._known(frame.one * radicand), degree)
+            if other.variable == rule.variable:
+                return None
+            parts.append(Part(-ONE, [other.equation], [root**degree]))
+            root *= frame.generators[other.variable]
+            known.append(self._known(frame.generators[other.variable]))
+        gap, opposite = left**degree - root**degree, [part._replace(weight=-part.weight) for part in parts]
+        right = deduce(root, [Part(whole, known)], frame.write)
+        above = compare_roots(left - root, self._known(left), deduce(gap, parts, frame.write), degree, frame.write)
+        below = compare_roots(root - left, right, deduce(-gap, opposite, frame.write), degree, frame.write)
+        return [primitive(vanishing(above, below, frame.write))]
+
+    def _known(self, p: Poly) -> Fact[Poly]:
+        """A product of factors that are known to be nonnegative."""
+        sign = self.system.sign(p)
+        if sign is None or sign.direction < 0:
+            raise ExhaustedError
+        return sign.fact
+
+    def _constant_root(self, radicand: fmpz, degree: int) -> Rule | None:
+        for equation in self.system.equations:
+            if len(variables(equation.polynomial)) == 1:
+                for rule in self._pure_rules(equation):
+                    if rule.degree == degree and rule.value == radicand:
+                        return rule
+        return None
+
+    def _adjoin(self, base: Fact[Poly], degree: int) -> list[Fact[Poly]] | None:
+        p = base.polynomial
+        inner = self.frame.write(p) if p.is_constant() else real(self.frame.atoms[variables(p)[0]])
+        if not p.is_constant() and (p != self.frame.generators[variables(p)[0]] or not inner.free):
+            return None
+        term = s.SQRT(inner) if degree == 2 else s.RPOW(inner, number(fmpq(1, degree)))
+        atom = atom_number(term)
+        if atom is None or atom in self.frame.index:
+            return None
+        try:
+            facts = root_facts(term, Sign(1, base), self.search)
+        except MissingLemmaError:
+            return None
+        return None if self.frame.adjoin(atom, term) is None else [self.frame.adopt(fact) for fact in facts]
+
+    def _enclosure(self, rule: Rule) -> list[Fact[Poly]]:
+        """Close rational bounds on the root of a constant."""
+        if not rule.value.is_constant() or not rule.lead.polynomial.is_one() or number_in(rule.value) <= 0:
+            return []
+        frame, degree, value = self.frame, rule.degree, number_in(rule.value)
+        below = fmpq((value * _PRECISION**degree).floor().root(degree), _PRECISION)
+        above, root = below + fmpq(1, _PRECISION), frame.generators[rule.variable]
+        if below**degree == value:
+            return []
+        low = deduce(
+            root**degree - below**degree, [Part(value - below**degree, []), Part(ONE, [rule.equation])], frame.write
+        )
+        high = deduce(
+            above**degree - root**degree, [Part(above**degree - value, []), Part(-ONE, [rule.equation])], frame.write
+        )
+        return [
+            compare_roots(root - below, self._known(root), low, degree, frame.write),
+            compare_roots(above - root, self._known(frame.one * above), high, degree, frame.write),
+        ]
+
+
+def _split_power(value: fmpq, degree: int) -> tuple[fmpq, fmpz]:
+    """`whole` and an integer `radicand` with `value == whole^degree * radicand`."""
+    rest, whole = value.p * value.q ** (degree - 1), fmpq(1, value.q)
+    for prime, count in rest.factor_smooth(12):
+        whole *= prime ** (count // degree)
+        rest //= prime ** (count - count % degree)
+    root = rest.root(degree)
+    return (whole * root, fmpz(1)) if root**degree == rest else (whole, rest)
