@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from certify.errors import InputError
 from certify.provers.claims import child
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from sympy import Basic
 
-    Formula = str | Basic
+    Formula: TypeAlias = str | Basic
 
 TIMEOUT = 10.0
 SEARCH_TIMEOUT = 30.0  # with `best` or `start`

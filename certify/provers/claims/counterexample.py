@@ -6,6 +6,7 @@ from typing import NamedTuple
 from certify.kernel.normal import is_numeric, meaning
 from certify.kernel.terms import Term, Var, var
 from certify.provers.claims.definedness import conditions
+from certify.provers.claims.describing import value_of
 from certify.provers.claims.evaluation import leaves
 from certify.provers.claims.hunt import Hunt
 from certify.provers.claims.solving import replace
@@ -48,5 +49,5 @@ def find(goal: Term, assumptions: Sequence[Term], search: Search) -> Counterexam
     opaque = [text.show(leaf) for leaf in names.values() if not isinstance(leaf, Var)]
     caveats = [f"treats {', '.join(opaque)} as free"] if opaque else []
     caveats += ["ignores the facts that are not comparisons of numbers"] if len(facts) < len(given) else []
-    values = {text.show(leaf): text.show(point[stand_ins[leaf]]) for leaf in names.values()}
+    values = {text.show(leaf): value_of(point[stand_ins[leaf]]).text for leaf in names.values()}
     return Counterexample(values, f"this {' and '.join(caveats)}, so the step may still be true" if caveats else "")

@@ -9,7 +9,7 @@ from flint import arb
 
 from certify.kernel import limits
 from certify.kernel import symbols as s
-from certify.kernel.errors import LimitError
+from certify.kernel.errors import RuleError
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.library import Library, standalone
@@ -43,7 +43,7 @@ def within(deadline: float, work: int, method: Callable[[Search], _T]) -> _T | N
     """Run `method` on a budget of its own."""
     try:
         return method(Search(Library.bundled().theorem, work, deadline))
-    except (ExhaustedError, MissingLemmaError, LimitError):
+    except (ExhaustedError, MissingLemmaError, RuleError):
         return None
 
 
@@ -127,7 +127,7 @@ class _Decision:
             if not missing:
                 search.notes.clear()
                 left = self._attempt.conclude(search, Effort.FULL)
-        except (ExhaustedError, MissingLemmaError, LimitError) as error:
+        except (ExhaustedError, MissingLemmaError, RuleError) as error:
             search.notes.append(str(error) or "time ran out")
         if not missing and not left:
             yield from self._proved()

@@ -1,18 +1,19 @@
 """The search for a point where a proposition holds: cheap tries first, then ever more patient ones, without end."""
 
 from collections.abc import Generator, Iterator, Sequence
-from itertools import count, islice, permutations, product
+from itertools import count, islice, product
 from random import Random
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from certify.kernel.terms import Term
 from certify.provers.claims import sampling
 from certify.provers.claims.climbing import Climb
-from certify.provers.claims.evaluation import leaves, precision, rational
+from certify.provers.claims.coincidences import near_coincidences
+from certify.provers.claims.evaluation import leaves, precision
 from certify.provers.claims.region import Comparison, branches
 from certify.provers.claims.sampling import Sample, Sampler
-from certify.provers.claims.simplest import convergents, length, recognise, simplify
+from certify.provers.claims.simplest import length, recognise, simplify
 from certify.provers.claims.solving import ZERO, as_real, linear, numeral
 from certify.provers.claims.terrain import INSIDE, Choice, Point, Terrain
 from certify.provers.derived import conjunction
@@ -20,6 +21,7 @@ from certify.provers.search import Search
 
 # A search yields the work it has done, or a point. It never yields inside `precision`, which is global.
 Steps = Generator[float | Point, None, None]
+_ANYWHERE = Comparison(ZERO, ">=", ZERO)
 _TERRAINS = 12
 _PLAIN = 5  # characters of a value that needs no improving
 _POLISH = 100  # work spent on finding a shorter point
@@ -66,7 +68,7 @@ class Hunt:
         ways = [(a, w) for w in branches(self._wanted) for a in branches(conjunction(self._assumptions))]
         for confine in (False, True):
             for assumed, wanted in ways[:_TERRAINS]:
-                *constraints, aim = [*plain, *assumed, *(wanted or [Comparison(ZERO, ">=", ZERO)])]
+                constraints, aim = [*plain, *assumed, *wanted[:-1]], wanted[-1] if wanted else _ANYWHERE
                 bounding = aim.relation != "!=" and any(linear(aim.gap, as_real(u)) for u in self.unknowns)
                 if not confine or aim.relation == "==" or bounding:
                     yield Terrain(self.unknowns, self._target, constraints, rest, aim, confine)
@@ -90,8 +92,9 @@ class Hunt:
                 for index in range(3 * round, 3 * round + 3):
                     yield from self._explore(terrain, reaches[index % len(reaches)], index)
                 yield from self._try_in_order(terrain, ordered, 400 if integers == len(terrain.axes) else 40)
-                if integers >= 2 and round in (1, 4, 16):
-                    yield from self._approximate(terrain)
+                if integers and round in (1, 4, 16):
+                    for choices in near_coincidences(terrain, self._random):
+                        yield from self._offer(terrain, choices) if choices else [300 * terrain.cost]
 
     def _try_in_order(self, terrain: Terrain, samples: Iterator[Sample | None], limit: int) -> Steps:
         with precision(192 + 4 * terrain.digits):
@@ -166,23 +169,6 @@ class Hunt:
             pairs = zip(terrain.axes, end[0], known, strict=True)
             yield from self._offer(terrain, [old if axis.solved or new is None else new for axis, old, new in pairs])
 
-    def _approximate(self, terrain: Terrain) -> Steps:
-        """Try two integers whose ratio is unusually close to the one at which the aim's sides meet far out."""
-        places = [i for i, axis in enumerate(terrain.axes) if axis.integer]
-        with precision(512):
-            base = next(filter(None, islice(sampling.in_order(terrain), 50)), None)
-        if base is None:
-            return
-        for top, bottom in islice(permutations(places, 2), 6):
-            for _ in range(3):
-                with precision(512):
-                    ratio = _limit_ratio(terrain, base, top, bottom, self._random)
-                yield 300 * terrain.cost
-                for fraction in islice(convergents(ratio), 90) if ratio is not None else ():
-                    choices = list(base[0])
-                    choices[top], choices[bottom] = fmpq(fraction.p), fmpq(fraction.q)
-                    yield from self._offer(terrain, choices)
-
 
 def _is_plain(constraint: Comparison) -> bool:
     """Whether the constraint is linear with constant coefficients."""
@@ -196,19 +182,3 @@ def _roundings(terrain: Terrain, choices: Sequence[Choice]) -> Iterator[list[Cho
         for axis, choice in zip(terrain.axes, choices, strict=True)
     ]
     return map(list, islice(product(*options), 4))
-
-
-def _limit_ratio(terrain: Terrain, base: Sample, top: int, bottom: int, random: Random) -> fmpq | None:
-    """Newton's method on the aim's gap, in the unknown at `top`, while the one at `bottom` is enormous."""
-    values, far = list(base[1]), arb(10) ** 60
-    values[bottom] = far
-
-    def gap(ratio: arb) -> arb:
-        values[top] = ratio * far
-        return arb(terrain.gap(values))
-
-    ratio, step = arb(10 ** random.uniform(-1, 1.5)), arb(10) ** -90
-    for _ in range(150):
-        here = gap(ratio)
-        ratio = (ratio - here * step / (gap(ratio + step) - here)).mid()
-    return rational(ratio)

@@ -174,9 +174,9 @@ def _awkwardness(unknown: Term, constraints: Sequence[Comparison]) -> tuple[int,
     """Least for the unknown that is best fixed after all the others."""
     own = [constraint for constraint in constraints if occurs(unknown, constraint.gap)]
     for equation in (constraint for constraint in own if constraint.relation == "=="):
-        if roots(equation.gap, unknown):
-            real_others = any(leaf.type is not INT for leaf in leaves(equation.gap))
-            return 0, unknown.type is INT and real_others, not linear(equation.gap, as_real(unknown))
+        if found := roots(equation.gap, unknown):
+            rarely_whole = found[0].symbol is not s.TO_REAL and any(u.type is not INT for u in leaves(equation.gap))
+            return 0, unknown.type is INT and rarely_whole, not linear(equation.gap, as_real(unknown))
     shared = [c for c in own if c.relation != "!=" and len(leaves(c.gap)) > 1]
     return 1, sum(not _bound(constraint, unknown) for constraint in shared), unknown.type is INT
 
@@ -198,7 +198,7 @@ def _kinks(term: Term) -> list[Term]:
     if symbol in (s.MIN, s.MAX, *COMPARISONS):
         return [minus(first, last)]
     if symbol in (s.FLOOR, s.CEIL):
-        return [minus(first, number(whole)) for whole in (0, 1, 2)]
+        return [minus(first, number(whole)) for whole in (0, 1, 2, 100)]
     if symbol is s.LOG:
         return [minus(first, ONE), first]
     return [last] if symbol is s.DIV else [first] if symbol in (s.ABS, s.SQRT, s.POW, s.RPOW, s.EXP) else []

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from certify.kernel import symbols as s
 from certify.kernel.terms import number
-from certify.provers.claims.evaluation import Number, floor, rational
+from certify.provers.claims.evaluation import Number, floor, rational, sign
 from certify.provers.claims.region import Axis, Mark, Range
 from certify.provers.claims.solving import TWO, as_real
 from certify.provers.claims.terrain import HALF, Choice, Terrain
@@ -55,7 +55,8 @@ def in_order(terrain: Terrain) -> Iterator[Sample | None]:
     for indices in _indices(len(free)):
         if max(indices, default=0) > len(PLAIN) and not any(axis.integer for axis in free):
             return
-        yield from _completions(terrain, dict(zip(free, indices, strict=True)), [], []) or [None]
+        samples: list[Sample | None] = [*_completions(terrain, dict(zip(free, indices, strict=True)), [], [])]
+        yield from samples or [None]
 
 
 def _completions(
@@ -83,7 +84,7 @@ def _completions(
 
 
 def _fits(axis: Axis, value: Number) -> bool:
-    return not axis.integer or not abs(value - floor(value + HALF)) > 0
+    return not axis.integer or sign(value - floor(value + HALF)) == 0
 
 
 class Sampler:
@@ -163,6 +164,6 @@ class Sampler:
         if low and high:
             return random.choice((low.value + size, high.value - size))
         if end := low or high:
-            size = size * abs(end.value) if end.value != 0 and random.random() < 0.3 else size
+            size = size * end.value * (sign(end.value) or 1) if end.value != 0 and random.random() < 0.3 else size
             return end.value + size if low else end.value - size
         return size * random.choice((-1, 1))

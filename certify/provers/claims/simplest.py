@@ -7,9 +7,10 @@ from flint import arb, fmpq, fmpz
 
 from certify.kernel import symbols as s
 from certify.kernel.terms import Num, Term, number
-from certify.provers.claims.evaluation import Number, precision, rational
+from certify.provers.claims.evaluation import Number, precision, rational, scalar_subterms, sign
 from certify.provers.claims.sampling import PLAIN, TEN
-from certify.provers.claims.terrain import HALF, Choice, Point, Terrain
+from certify.provers.claims.solving import replace
+from certify.provers.claims.terrain import HALF, Choice, Point, Terrain, tidy
 
 
 def convergents(x: fmpq) -> Iterator[fmpq]:
@@ -81,6 +82,12 @@ def _milder(x: fmpq, share: float, integer: bool) -> fmpq:
 def simplify(terrain: Terrain, choices: Sequence[Choice], accepts: Callable[[list[Choice]], bool]) -> list[Choice]:
     """A point that is accepted, as `choices` is, with values as simple as can be found nearby."""
     best = list(choices)
+    for i, choice in enumerate(best):
+        with precision(terrain.bits(best)):
+            values = terrain.values(best)
+            short = values and isinstance(choice, Term) and _shortened(terrain, choice, values[:i], values[i])
+        if isinstance(short, Choice) and accepts(trial := [*best[:i], short, *best[i + 1 :]]):
+            best = trial
     for share in (0.02, 0.05, 0.1, 0.2, 0.4, 0.7):
         milder = [
             _milder(choice, share, axis.integer) if isinstance(choice, fmpq) else choice
@@ -118,10 +125,22 @@ def simplify(terrain: Terrain, choices: Sequence[Choice], accepts: Callable[[lis
     return best
 
 
+def _shortened(terrain: Terrain, term: Term, earlier: list[Number], value: Number) -> Choice | None:
+    """A plainer form of an irrational choice: a recognised one, or the term without its roots of zero."""
+    if isinstance(value, fmpq):
+        return None
+    roots = [part for part in scalar_subterms(term) if part.symbol is s.SQRT]
+    zeros: dict[Term, Term] = {root: number(0) for root in roots if sign(terrain.value(root.args[0], earlier)) == 0}
+    known = recognise(value)
+    return (
+        known if isinstance(known, Term) or (zeros and known is not None) else replace(term, zeros) if zeros else None
+    )
+
+
 def _small_fraction(x: Number) -> fmpq | None:
     exact = rational(x)
     for fraction in islice(convergents(exact), 12) if exact is not None else ():
-        if fraction.height_bits() < 14 and abs(x - fraction) < arb("1e-14"):
+        if fraction.height_bits() < 14 and abs(arb(x - fraction)) < arb("1e-14"):
             return fraction
     return None
 
@@ -130,12 +149,12 @@ def recognise(x: Number) -> Choice | None:
     """A short closed form that agrees with `x` to many digits."""
     if (fraction := _small_fraction(x)) is not None:
         return fraction
-    size = arb(abs(x))
+    size = abs(arb(x))
     forms: list[tuple[arb, Callable[[Term], Term]]] = [
         (size * size, s.SQRT),
         (size.exp(), s.LOG),
         (size.log(), s.EXP),
-        (size / arb.pi(), lambda factor: s.MUL(factor, s.PI())),
+        (size / arb.pi(), lambda factor: tidy(s.MUL(factor, s.PI()))),
     ]
     for image, form in forms:
         if fraction := _small_fraction(image):

@@ -128,6 +128,8 @@ def roots(term: Term, unknown: Term) -> list[Term]:
 def _solutions(term: Term, value: Term, unknown: Term) -> list[Term]:
     if term is unknown:
         return [value]
+    if term.symbol is s.TO_REAL and term.args[0].symbol in (s.FLOOR, s.CEIL):
+        term = term.args[0]
     holding = [arg for arg in term.args if occurs(unknown, arg)]
     if len(holding) == 1:
         inside = as_real(holding[0])
@@ -239,8 +241,8 @@ def _by_substitution(gap: Term, unknown: Term) -> list[Term]:
         found = as_fraction(replace(gap, values), kernel)
         if found and not any(occurs(unknown, a) for a in found[0]):
             return [root for value in _polynomial_roots(found[0]) for root in _solutions(kernel, value, unknown)]
-    if gap.symbol is s.SUB and gap.args[0].head is gap.args[1].head and len(gap.args[0].args) == 1:
-        return _solutions(minus(*(as_real(side.args[0]) for side in gap.args)), ZERO, unknown)
+    if gap.symbol is s.SUB and gap.args[0].symbol is gap.args[1].symbol in (s.EXP, s.LOG, s.SQRT, s.SINH, s.TANH):
+        return _solutions(minus(*(side.args[0] for side in gap.args)), ZERO, unknown)
     return []
 
 

@@ -18,14 +18,14 @@ from certify.provers.claims.evaluation import (
     sign,
 )
 from certify.provers.claims.region import Axis, Comparison, layout
-from certify.provers.claims.solving import ONE, numeral, replace
+from certify.provers.claims.solving import ONE, negative, numeral, replace
 
 Choice = fmpq | Term  # the value of one unknown: a rational, or a real term in the earlier unknowns
 Point = dict[Term, Term]  # a closed term for each unknown
 Score = tuple[int, arb]  # higher is nearer to a counterexample: first the tier, then the margin within it
 
 NOWHERE, OUTSIDE, INSIDE = range(3)  # tiers: no value; a constraint fails; all of them hold
-HALF = fmpq(1, 2)
+ZERO, HALF, UNIT = fmpq(0), fmpq(1, 2), fmpq(1)
 
 
 class Terrain:
@@ -68,7 +68,8 @@ class Terrain:
             value = self.value(choice, values)
             if axis.integer:
                 whole = floor(value + HALF)
-                if sign(value - whole) != 0:
+                rounded = isinstance(choice, Term) and choice.symbol is s.TO_REAL
+                if not rounded and not (isinstance(whole, fmpq) and sign(value - whole) == 0):
                     return None
                 value = whole
             values.append(value)
@@ -126,8 +127,8 @@ class Terrain:
 
     def score(self, values: Sequence[Number], scale: Term) -> Score:
         if scale not in self._scores:
-            sides = [side for c in (self.aim, *self._constraints) for side in (c.high, c.low)]
-            self._scores[scale] = Program(self.unknowns, [scale, *sides])
+            terms = [side for c in (self.aim, *self._constraints) for side in (c.high, c.low)]
+            self._scores[scale] = Program(self.unknowns, [scale, *terms])
         size, high, low, *sides = self._scores[scale](values)
         shortfall = None
         for (_, relation, _), a, b in zip(self._constraints, sides[::2], sides[1::2], strict=True):
@@ -159,9 +160,13 @@ def tidy(term: Term) -> Term:
     if isinstance(value, fmpq):
         return number(value, term.type)
     args = [tidy(arg) for arg in term.args]
+    if term.symbol is s.SUB and (args[1].symbol is s.NEG or (isinstance(args[1], Num) and args[1].value < 0)):
+        return tidy(s.ADD(args[0], negative(args[1])))
+    if term.symbol is s.SUB and args[0] is number(0):
+        return s.NEG(args[1])
     values = [arg.value if isinstance(arg, Num) else None for arg in args]
-    if (term.symbol, values[0]) in ((s.ADD, 0), (s.MUL, 1)):
+    if (term.symbol, values[0]) in ((s.ADD, ZERO), (s.MUL, UNIT)):
         return args[1]
-    if (term.symbol, values[-1]) in ((s.ADD, 0), (s.SUB, 0), (s.MUL, 1), (s.DIV, 1)):
+    if (term.symbol, values[-1]) in ((s.ADD, ZERO), (s.SUB, ZERO), (s.MUL, UNIT), (s.DIV, UNIT)):
         return args[0]
     return term.symbol(*args) if term.symbol else term

@@ -31,7 +31,7 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
     if low > high:
         return simplest_between(high, low)
     if low.ceil() <= high:
-        return fmpq(min(max(low.ceil(), 0), high.floor()))
+        return fmpq(low.ceil() if low > 0 else high.floor() if high < 0 else 0)
     whole = low.floor()
     return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
 
