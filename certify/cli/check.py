@@ -39,11 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
     for result in report:
         if not arguments.json and result.kind != "target" and not (arguments.quiet and result):
             _print(result, with_statement=len(report) <= _BRIEF)
-        if result.warning:
-            warn(f"warning: {result.file}:{result.line}: {result.warning}")
-        if result.reason and result.why not in told:
-            told.add(result.why)
-            warn(f"error: {result.why}")
+        message = f"error: {result.why}" if result.reason else result.warning and f"warning: {result.warning}"
+        if message and message not in told:
+            told.add(message)
+            warn(message)
     if not arguments.json and (len(report) > 1 or arguments.quiet):
         counts = Counter(result.verdict for result in report)
         say(", ".join(f"{number} {verdict}" for verdict, number in counts.most_common()))

@@ -201,11 +201,11 @@ class Library:
             raise RejectionError(f"the bundled library has another statement under {item.name}; choose a new ID")
 
     def _agree(self, item: Item, other: Item) -> bool:
+        if item.kind != other.kind:
+            return False
         try:
             mine, theirs = self.expected(item), self.expected(other)
         except FAULTS:
-            return False
-        if item.kind != other.kind:
             return False
         return mine.parts == theirs.parts if mine.parts else mine.header.statement == theirs.header.statement
 
@@ -257,10 +257,22 @@ class Library:
         statement = self.printed(item)
         if fault is None and not self.readable(item, written):
             fault = stale("the statement written in the certificate is not the one in the source")
-        original = item.module.folder.bundled.claim(item.name) if item.kind in CLAIMS else None
-        replaces = fault is None and original is not None and not self._agree(item, original)
-        warning = f"this is not the statement that the bundled library has under {item.id}" if replaces else None
+        warning = None if fault or item.kind not in CLAIMS else "; ".join(self._lookalikes(item)) or None
         return judge(item.id, item.kind, statement, theorem, fault, item.module.file, item.block.line, warning)
+
+    def _lookalikes(self, item: Item) -> Iterator[str]:
+        """How a reader could take the statement for one of the bundled library's."""
+        bundled = item.module.folder.parent
+        if bundled is None:
+            return
+        original = bundled.claim(item.name)
+        if original and not self._agree(item, original):
+            yield f"{item.place}: this is not the statement that the bundled library has under {item.name}"
+        for symbol in entries.defined_in(*self.expected(item).parts):
+            namesakes = bundled.definitions_of(symbol.name)
+            for own in item.module.visible(symbol.name, item.block.line) if namesakes else ():
+                if not any(self._agree(own, namesake) for namesake in namesakes):
+                    yield f"{own.place}: this {symbol.name} is not the one that the bundled library defines"
 
 
 def why_missing(error: RuleError | RejectionError) -> str:

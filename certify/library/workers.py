@@ -1,6 +1,9 @@
 """Run jobs in several processes."""
 
+import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -12,9 +15,16 @@ _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 
-def _end_at_interrupt() -> None:
-    """Ctrl-C ends a worker silently; the parent reports it."""
+def _start_worker() -> None:
+    """Let Ctrl-C end the worker silently, since the parent reports it, and let it not outlive a killed parent."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def in_parallel(
@@ -23,7 +33,7 @@ def in_parallel(
     """The result of each job, in order. A job starts once those in `after[job]` are done, unless they form a cycle."""
     waiting = dict(after)
     futures: dict[_Job, Future[_Result]] = {}
-    pool = ProcessPoolExecutor(min(processes, len(after)), initializer=_end_at_interrupt)
+    pool = ProcessPoolExecutor(min(processes, len(after)), initializer=_start_worker)
     try:
         for wanted in after:
             while wanted not in futures or not futures[wanted].done():

@@ -253,6 +253,13 @@ def test_a_bundled_id_is_not_replaced_silently(workspace):
     assert run.status == 0 and "not the statement that the bundled library has" in run.err
 
 
+def test_a_bundled_name_with_another_meaning_is_pointed_out(workspace):
+    workspace.write("a.cert", "define regret(n : int) : real = 0\ntheorem a.b\n  show regret(9) <= 0\nproof by regret")
+    workspace.build()
+    run = workspace.run("check")
+    assert run.status == 0 and "a.cert:1: this regret is not the one that the bundled library defines" in run.err
+
+
 def test_a_copy_of_the_library_checks(workspace):
     for area in ("foundations", "analysis"):
         shutil.copytree(BUNDLED / area, f"copy/{area}")
