@@ -126,7 +126,7 @@ def by_bisection(domain: Domain, goal: Fact, budget: int = _CELLS) -> Theorem:
 def boxes(domain: Domain, goal: Fact) -> Iterator[Move]:
     """Bisection in several variables, where the sides stay apart."""
     if 1 < len(goal.term.free) <= 3 and all(value > 1e-5 for value in domain.samples.values(goal.term)):
-        yield Move(0.7 * weight(goal.term), "bisection", partial(by_bisection, domain, goal))
+        yield Move(weight(goal.term), "bisection", partial(by_bisection, domain, goal, _CELLS // 3))
 
 
 def cut_near_end(domain: Domain, goal: Fact, function: Term, slope: Term) -> Iterator[Term]:

@@ -126,7 +126,7 @@ def series(domain: Domain, goal: Fact) -> Iterator[Move]:
 def facts(domain: Domain, goal: Fact) -> Iterator[Move]:
     for fact in domain.facts:
         seen = set()
-        for atom in filter(is_function, poly.atoms(fact.term)):
+        for atom in [atom for atom in poly.atoms(fact.term) if atom.free and not poly.linear(fact.term, atom)]:
             theirs, ours = poly.coefficients(fact.term, atom), poly.coefficients(goal.term, atom)
             if len(theirs) == 2 and len(ours) >= 2 and domain.sign(theirs[1]):
                 multiple = poly.factored(s.DIV(s.MUL(ours[-1], poly.product(((atom, len(ours) - 2),))), theirs[1])).term

@@ -64,6 +64,8 @@ def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term) -> Iterator
         end = substitute(function, {variable: bound.value})
         if bound.side != direction or not samples.holds(end):
             continue
+        if not samples.holds(substitute(divisor, {variable: bound.value}), True):
+            continue
         strict = goal.strict and not samples.holds(end, True)
         if strict and not (bound.fact.strict and samples.holds(slope, True)):
             continue

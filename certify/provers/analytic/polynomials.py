@@ -107,10 +107,12 @@ def coefficients(term: Term, atom: Term) -> tuple[Term, ...]:
 
 
 @cache
-def linear(term: Term, variable: Var) -> tuple[Term, Term] | None:
+def linear(term: Term, variable: Term) -> tuple[Term, Term] | None:
     """`(a, b)` without the variable, such that `term` is `a*variable + b` and `a` is not zero."""
     parts = coefficients(term, variable)
-    return (parts[1], parts[0]) if len(parts) == 2 and not any(variable in part.free for part in parts) else None
+    if len(parts) != 2 or not isinstance(variable, Var) or any(variable in part.free for part in parts):
+        return None
+    return parts[1], parts[0]
 
 
 def root_of(term: Term, variable: Var) -> Term | None:

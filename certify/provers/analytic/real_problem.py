@@ -107,7 +107,7 @@ class RealProblem:
             while not extension.domain.samples.count:
                 suspect = others.pop()
                 extension = self._extension(others)
-        elif edge := _edge(extension.domain, [fact.term for fact in stated]):
+        elif edge := _edge(extension.domain, list(stated)):
             cases = [relation(edge, ZERO_TERM) for relation in (s.GT, s.LT, s.EQ)]
             return self._one_of(cases, [], problem)
         goal = suspect.negation
@@ -133,11 +133,13 @@ class RealProblem:
         raise StuckError
 
 
-def _edge(domain: Domain, terms: Sequence[Term]) -> Term | None:
-    """A factor of something under a root or a power that may be zero, or change sign, at a value of a variable."""
-    for part in subterms(*terms):
-        if part.args and (part.symbol is s.SQRT or part.symbol is s.RPOW) and part.args[0].free:
-            for base, _ in domain.normalizer.factored(part.args[0]).powers:
-                if not domain.sign(base) and any(poly.linear(base, variable) for variable in base.free):
-                    return base
+def _edge(domain: Domain, facts: Sequence[Fact]) -> Term | None:
+    """A factor without a sign, of what is under a root or of an assumed product, that vanishes at a variable's value."""
+    parts = subterms(*[fact.term for fact in facts])
+    terms = [part.args[0] for part in parts if part.args and part.symbol in (s.SQRT, s.RPOW)]
+    terms += [f.term for f in domain.facts if len(f.term.free) == 1 and len(poly.factored(f.term).powers) > 1]
+    for term in terms:
+        for base, _ in domain.normalizer.factored(term).powers if term.free else ():
+            if not domain.sign(base) and any(poly.linear(base, variable) for variable in base.free):
+                return base
     return None

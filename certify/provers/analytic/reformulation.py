@@ -15,7 +15,7 @@ from certify.provers.analytic.cases import split_move
 from certify.provers.analytic.domain import Domain, Move, Part, Reason, release
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import difficulty, is_affine, is_exponential, logarithms, weight
+from certify.provers.analytic.shapes import difficulty, is_affine, is_exponential, is_polynomial, logarithms, weight
 from certify.provers.ground.atoms import ONE_TERM
 
 
@@ -121,44 +121,57 @@ def reformulations(domain: Domain, goal: Fact) -> Iterator[Move]:
                     yield from split_move(domain, goal, base, weight(goal.term) + 2, "a split on a sign")
 
 
-def _is_solved(term: Term) -> bool:
-    return all(poly.linear(term, variable) for variable in term.free)
+def _solved_for(term: Term) -> set[Term]:
+    return {variable for variable in term.free if poly.linear(term, variable)}
 
 
-def _reduced(domain: Domain, fact: Fact) -> Reason:
-    """The fact without those factors that the domain shows to be positive."""
+def _reduced(domain: Domain, fact: Fact) -> Reason | None:
+    """The fact in normal form, without the factors that do not bear on it. None if it says nothing new."""
     coefficient, powers = domain.normalizer.factored(fact.term)
     known = [(base, exponent) for base, exponent in powers if domain.sign(base) > 0]
-    rest = tuple(pair for pair in powers if pair not in known)
+    if len(known) == len(powers):
+        if coefficient > 0 and all(is_polynomial(base) and len(poly.monomials(base)) <= 2 for base, _ in powers):
+            return None
+        known = [(base, exponent) for base, exponent in powers if exponent < 0 or base.symbol is s.EXP]
+    rest = [pair for pair in powers if pair not in known]
     if not rest or any(exponent < 0 for _, exponent in rest):
         return fact, partial(assume, fact.proposition)
-    reduced = Fact(poly.tidy(poly.product(rest, 1 if coefficient > 0 else -1)), fact.strict)
+    squares = [poly.power(base, exponent // 2) for base, exponent in rest if exponent > 1]
+    odd, repeats = tuple((base, 1) for base, exponent in rest if exponent % 2), 1
+    if len(rest) == 1 and odd:
+        squares, repeats = [], rest[0][1]
+    elif not fact.strict or not odd:
+        squares, odd = [], tuple(rest)
+    reduced = Fact(poly.tidy(poly.product(odd, 1 if coefficient > 0 else -1)), fact.strict)
 
-    def reason() -> Theorem:
+    def glue(denial: Theorem) -> Theorem:
         above, below = ([domain.prove(b, True) for b, e in known for _ in range(sign * e)] for sign in (1, -1))
-        return domain.derive(reduced, [Part([assume(fact.proposition), *below], 1 / abs(coefficient))], above)
+        return domain.derive(fact.negation, [Part([*[denial] * repeats, *above], abs(coefficient), squares)], below)
 
-    return reduced, reason
+    return reduced, partial(assume, fact.proposition) if reduced == fact else partial(
+        _contrapositive, fact, reduced, glue
+    )
 
 
-def consequences(domain: Domain, fact: Fact, depth: int = 3) -> list[Reason]:
+def consequences(domain: Domain, fact: Fact, depth: int = 2) -> list[Reason]:
     """Simpler forms of a fact that is about to join the domain, each following from the fact or those before it."""
     if is_affine(fact.term):
         return [(fact, partial(assume, fact.proposition))]
-    found = [_reduced(domain, fact)]
-    fact = found[0][0]
-    if depth == 0 or _is_solved(fact.term):
-        return found
-    denial = fact.negation
+    first = _reduced(domain, fact)
+    if first is None:
+        return []
+    fact, solved = first[0], _solved_for(first[0].term)
+    if depth == 0 or solved == fact.term.free:
+        return [first]
     methods = (_take_logarithms, _exponentiate, _raise_to_powers, _take_roots)
-    for term, glue in [option for method in methods for option in method(domain, denial)]:
+    for term, glue in [option for method in methods for option in method(domain, fact.negation)]:
         derived = Fact(poly.negated(term), fact.strict)
-        more = consequences(domain, derived, depth - 1 if difficulty(domain, term) < weight(fact.term) else 0)
-        final = more[-1][0]
-        if any(poly.linear(final.term, v) and not poly.linear(fact.term, v) for v in final.term.free):
+        simpler = difficulty(domain, term) < weight(fact.term)
+        more = consequences(domain, derived, depth - 1 if simpler else 0) if simpler or not solved else []
+        if more and (_solved_for(more[-1][0].term) - solved or (is_polynomial(more[-1][0].term) and simpler)):
             reason = partial(_contrapositive, fact, derived, glue)
-            return [*found, *[(later, partial(_through, derived, reason, proof)) for later, proof in more]]
-    return found
+            return [first, *[(later, partial(_through, derived, reason, proof)) for later, proof in more]]
+    return [first]
 
 
 def _contrapositive(fact: Fact, derived: Fact, glue: Callable[[Theorem], Theorem]) -> Theorem:

@@ -13,9 +13,10 @@ from certify.kernel.terms import Num, Symbol, Term, Var
 from certify.provers.analytic import polynomials as poly
 from certify.provers.ground.atoms import value_of
 
-PRECISION = 192
+PRECISION = 256
 _ZERO, _ONE, _NOTHING, _TINY = arb(0), arb(1), arb("nan"), arb(2) ** -100
 _ROUNDS = 6
+_EXTREME = arb(60)  # beside the exponential of more than this, a nonzero value can look like zero
 Column = list[arb]
 
 
@@ -110,6 +111,7 @@ class Samples:
     def __init__(self, count: int, columns: dict[Term, Column], spend: Callable[[], None]) -> None:
         self.count, self._columns, self._spend = count, columns, spend
         self._signs: dict[Term, list[int | None]] = {}
+        self._extreme: set[int] = set()
 
     def values(self, term: Term) -> Column:
         column = self._columns.get(term)
@@ -126,6 +128,8 @@ class Samples:
             return [_draw(quantile, None, None) for quantile in _quantiles(self.count, term.name)]
         if term.symbol is s.POW and value_of(term.args[1]) == 2:
             return [value * value for value in self.values(term.args[0])]
+        if term.symbol in (s.EXP, s.COSH, s.SINH, s.TANH):
+            self._extreme.update(index for index, x in enumerate(self.values(term.args[0])) if abs(x) > _EXTREME)
         operation = _OPERATIONS.get(term.symbol)
         if operation is None:
             return [arb.pi() if term.symbol is s.PI else _NOTHING] * self.count
@@ -136,7 +140,10 @@ class Samples:
     def signs(self, term: Term) -> list[int | None]:
         if term not in self._signs:
             values = self.values(term)
-            self._signs[term] = list(map(sign_of, values)) if term.free else [*map(sign_of, values[:1])] * self.count
+            signs = list(map(sign_of, values)) if term.free else [*map(sign_of, values[:1])] * self.count
+            if 0 in signs and (1 in signs or -1 in signs):
+                signs = [None if sign == 0 and index in self._extreme else sign for index, sign in enumerate(signs)]
+            self._signs[term] = signs
         return self._signs[term]
 
     def holds(self, term: Term, strict: bool = False) -> bool:
