@@ -10,9 +10,9 @@ from certify.kernel.logic import assume
 from certify.kernel.normal import TRUTH, constant, is_numeric, meaning, polynomial
 from certify.kernel.terms import Symbol, Term, Var, app, var
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import Type
+from certify.kernel.types import PROP, Type
 from certify.provers.auto.rules import Rule, bound_name, rules_of
-from certify.provers.auto.shapes import QUANTIFIERS, is_equivalence, is_quantified, is_transparent
+from certify.provers.auto.shapes import QUANTIFIERS, is_equivalence, is_predicate, is_quantified, is_transparent
 from certify.provers.derived import fresh, negate, restate, split, transport
 from certify.provers.search import Effort, Search
 
@@ -54,9 +54,12 @@ class Context:
         self.variables: tuple[Var, ...] = ()
         self.hypotheses: frozenset[Term] = frozenset()
         self.facts: tuple[Theorem, ...] = ()  # without quantifiers
-        self.rules: tuple[Rule, ...] = ()  # the others
+        self.quantified: tuple[Theorem, ...] = ()  # the others, which the ground solver sees as atoms
+        self.rules: tuple[Rule, ...] = ()
         self.known: dict[int, Theorem] = {}  # all of them, by meaning
-        self.values: dict[Term, Theorem] = {}  # equations that give a variable a numeral or a constructor
+        self.values: dict[
+            Term, Theorem
+        ] = {}  # equations that give a variable a value: any but a variable or, for a number, a numeral
         self.cited: tuple[Rule, ...] = ()
         self.focus: tuple[Theorem, ...] = ()  # quantifier-free facts that the step most likely needs
         self.unfolding: frozenset[Symbol] = frozenset()
@@ -123,29 +126,47 @@ class Context:
         claim = theorem.conclusion
         if meaning(claim) in self.known or meaning(claim) == TRUTH:
             return
-        self.known[meaning(claim)] = theorem
         if claim.symbol is s.AND:
             for part in split(theorem):
                 self._absorb(part)
         elif claim.symbol is s.EXISTS:
+            self.quantified += (theorem,)
             self._absorb(self.search.use("foundations.choice", claim.args[0], theorem))
         elif claim.symbol is s.FORALL or (claim.symbol is s.IMPLIES and is_quantified(claim)):
+            self.quantified += (theorem,)
             self.rules += tuple(rules_of("a fact", theorem, self.unfolding, lemma=False))
         elif (clearer := _inward(claim)) is not None:
-            del self.known[meaning(claim)]
             self._absorb(restate(theorem, clearer))
         else:
             self.facts += (theorem,)
+            if claim.symbol is s.IMPLIES and any(part.symbol and is_predicate(part) for part in _literals(claim)):
+                self.rules += tuple(rules_of("a fact", theorem, self.unfolding, lemma=False))
             if is_transparent(claim.symbol):
                 self._absorb(transport(theorem, unfold(claim)))
             elif claim.symbol is s.EQ and isinstance(claim.args[0], Var) and _is_value(*claim.args):
                 self.values.setdefault(claim.args[0], theorem)
+        self.known.setdefault(meaning(claim), theorem)  # last, for a part may mean the same as the whole
+
+
+def _literals(claim: Term) -> list[Term]:
+    return [part for arg in claim.args for part in _literals(arg)] if claim.symbol in (s.AND, s.IMPLIES) else [claim]
+
+
+def _mentions(term: Term, variable: Term) -> bool:
+    """Whether the variable occurs in the term other than in the name of a witness."""
+    if variable not in term.free or term.symbol is s.CHOOSE:
+        return False
+    return not term.args or term.head is variable or any(_mentions(arg, variable) for arg in term.args)
 
 
 def _is_value(variable: Term, value: Term) -> bool:
-    if variable in value.free:
+    if _mentions(value, variable):
         return False
-    return constant(polynomial(value)) is not None if is_numeric(value) else value.symbol in (s.NIL, s.APPEND, s.PAIR)
+    return (
+        constant(polynomial(value)) is not None
+        if is_numeric(value)
+        else value.type is not PROP and not isinstance(value, Var)
+    )
 
 
 def _inward(claim: Term) -> Term | None:

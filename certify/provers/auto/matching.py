@@ -144,9 +144,10 @@ def _flexible(head: Var, pattern: Term, target: Term, binding: Binding) -> Itera
             value = _abstract(value, binding.resolve(arg), position)
         if bound := binding.bind(head, value):
             yield [], bound
-    elif (kept := len(target.args) - len(pattern.args)) >= 0 and target.symbol not in RING:
-        if bound := binding.bind(head, app(target.head, *target.args[:kept])):
-            yield list(zip(pattern.args, target.args[kept:], strict=True)), bound
+        return
+    kept = len(target.args) - len(pattern.args)
+    if kept >= 0 and target.symbol not in RING and (bound := binding.bind(head, app(target.head, *target.args[:kept]))):
+        yield list(zip(pattern.args, target.args[kept:], strict=True)), bound
 
 
 def _abstract(term: Term, part: Term, position: int) -> Term:

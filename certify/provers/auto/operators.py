@@ -14,9 +14,9 @@ from certify.provers.auto.shapes import Atoms
 from certify.provers.derived import conjuncts_of, restate
 from certify.provers.search import MissingLemmaError
 
-# For each operator `op` there are lemmas `prefix.congruence`, `.zero`, `.linear-step`, `.monotone` and `.nonnegative`, and
-# there may be `.constant` and `.positive`. They start with the operator's own arguments, and take their
-# pointwise premise last.
+# For each operator `op` there are lemmas `prefix.congruence`, `.zero`, `.linear-step`, `.monotone` and
+# `.nonnegative`, and there may be `.constant` and `.positive`. They start with the operator's own arguments, and take
+# their pointwise premise last.
 _PREFIXES = {"sum": "sum", "E": "expectation", "integral": "integral"}
 
 
@@ -160,9 +160,11 @@ def _otherwise(term: Term, condition: int) -> Term:
     """The term where the condition with this meaning fails."""
 
     def replace(part: Term, _: int) -> Term | None:
-        if part.symbol is s.IF and len(part.args) == 3 and not part.args[0].loose:
-            if abs(found := meaning(part.args[0])) == abs(condition):
-                return _otherwise(part.args[2 if found == condition else 1], condition)
-        return None
+        if part.symbol is not s.IF or len(part.args) != 3 or part.args[0].loose:
+            return None
+        found = meaning(part.args[0])
+        return (
+            _otherwise(part.args[2 if found == condition else 1], condition) if abs(found) == abs(condition) else None
+        )
 
     return transform(term, replace)

@@ -132,6 +132,8 @@ def _arrangements(
         inner = next((atom for atom in monomial if _is_of(atoms[atom], operator, context)), None)
         if inner is None:
             rest[monomial] = value
+        elif monomial.count(inner) > 1:
+            return
         else:
             position = monomial.index(inner)
             coefficients.setdefault(inner, {})[monomial[:position] + monomial[position + 1 :]] = value

@@ -39,17 +39,24 @@ _SUBGOAL_WORK = 5_000
 
 
 class Problem:
-    """`goal` is the simplified form of `written`; the terms of both attract instances."""
+    """`equation` takes the goal as `written` to its simplified form; the terms of both attract instances."""
 
-    def __init__(self, goal: Term, written: Term, context: Context, depth: Depth, prove: Prove) -> None:
-        self.goal, self.start, self.context, self.depth, self.prove = goal, context, context, depth, prove
-        self.index = Index().add([goal, written], GOAL)
+    def __init__(self, written: Term, equation: Theorem | None, context: Context, depth: Depth, prove: Prove) -> None:
+        self.written, self.equation = written, equation
+        self.goal = equation.conclusion.args[1] if equation else written
+        self.start, self.context, self.depth, self.prove = context, context, depth, prove
+        self.index = Index().add([self.goal, written], GOAL)
         self.linear: Theorem | None = None  # `goal ==` its form with sums and expectations expanded
-        self._tried: dict[Effort, tuple[object, int]] = {}
+        self._tried: set[tuple[Term, Effort, int]] = set()
         self._used: set[object] = set()
         self._expanded = 0
 
     def solve(self) -> Theorem | None:
+        """A proof of the goal as written."""
+        proof = self._search()
+        return transport(proof, self.equation) if proof and self.equation and proof.conclusion is self.goal else proof
+
+    def _search(self) -> Theorem | None:
         main = self.depth is Depth.MAIN
         if is_predicate(self.goal) and not main:
             return None if is_transparent(self.goal.symbol) else self._ground(Effort.LINEAR)
@@ -58,7 +65,7 @@ class Problem:
         if self.depth is Depth.SHALLOW:
             return self._ground(Effort.PRODUCTS)
         self.enriched()
-        if proof := self._ground(Effort.LINEAR) or self._ground(Effort.PRODUCTS):
+        if proof := self._ground(Effort.LINEAR) or self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):
             return proof
         stages = [self._instantiate, self._signs]
         if main:
@@ -71,7 +78,9 @@ class Problem:
                 return proof
         if main:
             self.context.workshop.notes.setdefault("stuck", ("the search came down to", self.goal))
-        return self._ground(Effort.FULL) if main and self.context.effort is Effort.FULL else None
+        if main and self.context.effort is Effort.FULL:
+            return self._ground(Effort.FULL) or self._as_written(Effort.FULL)
+        return None
 
     def enriched(self) -> Context:
         """The context with a first round of instances."""
@@ -83,13 +92,20 @@ class Problem:
 
     def _ground(self, effort: Effort) -> Theorem | None:
         goal = self.linear.conclusion.args[1] if self.linear else self.goal
-        facts = self.context.facts
-        if self._tried.get(effort) == (goal, len(facts)):
-            return None
-        self._tried[effort] = goal, len(facts)
-        work = _WORK[effort] // (1 if self.depth is Depth.MAIN else 5)
-        proof = self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
+        proof = self._solve(goal, effort)
         return transport(proof, self.linear) if proof and self.linear else proof
+
+    def _as_written(self, effort: Effort) -> Theorem | None:
+        """Simplification may have taken apart the very terms that the facts speak of."""
+        return self._solve(self.written, effort) if self.depth is Depth.MAIN and self.equation else None
+
+    def _solve(self, goal: Term, effort: Effort) -> Theorem | None:
+        facts = self.context.facts + self.context.quantified
+        if (goal, effort, len(facts)) in self._tried:
+            return None
+        self._tried.add((goal, effort, len(facts)))
+        work = _WORK[effort] // (1 if self.depth is Depth.MAIN else 5)
+        return self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
 
     def _operators(self, *terms: Term) -> list[tuple[Operator, Term]]:
         return list(dict.fromkeys(found for term in terms for found in operators_in(term, self.context)))
@@ -141,14 +157,14 @@ class Problem:
         proofs, left_over = [], []
         premises = [binding.resolve(premise) for premise in rule.premises]
         for premise in sorted(premises, key=lambda p: not is_predicate(p)):
-            arithmetical = not is_quantified(premise) and not any(map(is_predicate, conjuncts_of(premise)))
             proof = context.recall(premise)
-            if proof is None and (cited or not arithmetical or self._operators(binding.resolve(rule.conclusion))):
+            arithmetical = proof is None and self._is_arithmetical(premise)
+            if proof is None and (cited or not arithmetical or self._needs_context(binding.resolve(rule.conclusion))):
                 proof = context.workshop.attempt(_SUBGOAL_WORK, partial(self.prove, premise, context, depth))
             if proof is None:
                 if cited:
                     context.workshop.notes.setdefault(rule.name, ("could not show its premise", premise))
-                if not arithmetical or is_quantified(rule.conclusion):
+                if not arithmetical:
                     return None
                 left_over.append(premise)
             proofs.append((premises.index(premise), proof or assume(premise)))
@@ -157,6 +173,15 @@ class Problem:
         if cited and not left_over:
             context.workshop.notes[rule.name] = "gave", theorem.conclusion
         return discharge(theorem, left_over) if left_over else theorem
+
+    def _needs_context(self, claim: Term) -> bool:
+        """Whether the claim is of little use behind an antecedent."""
+        return is_quantified(claim) or is_predicate(claim) or bool(self._operators(claim))
+
+    def _is_arithmetical(self, premise: Term) -> bool:
+        if any(map(is_predicate, conjuncts_of(premise))) and (equation := simplifier(self.context).equation(premise)):
+            premise = equation.conclusion.args[1]
+        return not is_quantified(premise) and not any(p.symbol and is_predicate(p) for p in conjuncts_of(premise))
 
     def _expand(self) -> None:
         """Push sums and expectations through sums and constant factors, in the goal and in the facts."""

@@ -78,6 +78,12 @@ def _prove(goal: Term, context: Context, depth: Depth) -> Theorem | None:
         return absurd and by_contradiction(goal, absurd)
     if proof := _backwards(goal, context, depth):
         return proof
+    if is_predicate(goal) and depth > Depth.SHALLOW and any(is_predicate(rule.conclusion) for rule in context.rules):
+        richer = Problem(goal, None, context, Depth.SIDE, prove).enriched()
+        if any(is_predicate(fact.conclusion) for fact in richer.facts[len(context.facts) :]) and (
+            proof := richer.recall(goal) or _backwards(goal, richer, Depth.SIDE)
+        ):
+            return proof
     if symbol is s.EXISTS:
         return _witness(goal, context, depth) if depth > Depth.SHALLOW else None
     if symbol is s.EQ and args[0].type.name == "fun":
@@ -87,14 +93,13 @@ def _prove(goal: Term, context: Context, depth: Depth) -> Theorem | None:
             return restate(abstract(proof, variable), goal)
     equation = simplifier(context).equation(goal) if depth > Depth.SHALLOW else None
     target = equation.conclusion.args[1] if equation else goal
-    if equation and (target.symbol in (s.AND, s.IMPLIES) or is_quantified(target) or is_predicate(target)):
-        proof = prove(target, context, depth)
-    else:
-        proof = Problem(target, goal, context, depth, prove).solve()
-        if not proof and not equation and is_transparent(symbol):
-            equation = unfold(goal)
-            proof = prove(equation.conclusion.args[1], context, depth)
-    return proof and (transport(proof, equation) if equation else proof)
+    if not equation or not (target.symbol in (s.AND, s.IMPLIES) or is_quantified(target) or is_predicate(target)):
+        proof = Problem(goal, equation, context, depth, prove).solve()
+        if proof or not is_transparent(symbol):
+            return proof
+        equation = unfold(goal)
+    proof = prove(equation.conclusion.args[1], context, depth)
+    return proof and transport(proof, equation)
 
 
 def _concluding(goal: Term, rules: Sequence[Rule], context: Context) -> Iterator[tuple[Rule, Binding]]:
@@ -144,13 +149,14 @@ def _witness(goal: Term, context: Context, depth: Depth) -> Theorem | None:
         unknowns.append(var(f"?{bound_name(body.args[0])}#{len(unknowns)}", body.args[0].type.args[0]))
         body = app(body.args[0], unknowns[-1])
     if depth is Depth.MAIN:
-        context = Problem(goal, goal, context, depth, prove).enriched()
+        context = Problem(goal, None, context, depth, prove).enriched()
         if proof := context.recall(goal):
             return proof
     pattern = Rule("the goal", propagate(s.TRUE, []), body, unknowns=tuple(unknowns))
     index = Index().add([goal], BACKGROUND).add([fact.conclusion for fact in reversed(context.facts)], GOAL)
     candidates = [
-        [b.values.get(u.name) or s.CHOOSE(lam(u, s.TRUE)) for u in unknowns] for b in completions(pattern, EMPTY, index, context, guessing=False)
+        [b.values.get(u.name) or s.CHOOSE(lam(u, s.TRUE)) for u in unknowns]
+        for b in completions(pattern, EMPTY, index, context, guessing=False)
     ]
     plain = []
     for unknown in unknowns:

@@ -17,7 +17,7 @@ from certify.provers.auto.matching import match
 from certify.provers.auto.operators import congruence, expand, operator_of
 from certify.provers.auto.rules import Rule
 from certify.provers.auto.shapes import LOGIC, QUANTIFIERS, RING, symbols_in, tidy
-from certify.provers.derived import negate, restate
+from certify.provers.derived import negate, restate, same
 
 _UNROLLED = 8  # a recursion on a larger numeral unfolds only when asked
 _PASSES = 400
@@ -38,7 +38,7 @@ class Simplifier:
             current, seen = term, {term}
             while len(steps) < _PASSES and (equations := self._outermost(current)):
                 self.context.search.spend(2)
-                step = equations[0] if equations[0].conclusion.args[0] is current else rewrite(current, equations)
+                step = equations[0] if equations[0].conclusion.args[0] is current else _rewritten(current, equations)
                 current = step.conclusion.args[1]
                 if current in seen:
                     break
@@ -50,7 +50,7 @@ class Simplifier:
     def _outermost(self, term: Term) -> tuple[Theorem, ...]:
         found = self._redexes.get(term)
         if found is None:
-            if term.symbol in QUANTIFIERS:
+            if term.symbol in QUANTIFIERS or term.symbol is s.CHOOSE:
                 found = ()
             elif (step := self._reduce(term)) or (isinstance(term, Lam) and (step := self._function(term))):
                 found = (step,)
@@ -62,6 +62,8 @@ class Simplifier:
                 found = (step,) if step else found
             elif term.symbol is s.IF and term.args and self.context.evaluating:
                 found = self._inside(term.args[:1]) or self._inside(term.args[1:])
+            elif _is_law(term):  # the lemmas about it know its policy and its environment by name
+                found = self._inside(arg for arg in term.args if not (arg.symbol and arg.type.name == "fun"))
             else:
                 found = self._inside(term.args)
             self._redexes[term] = found
@@ -85,14 +87,16 @@ class Simplifier:
 
     def _reduce(self, term: Term) -> Theorem | None:
         context, symbol, args = self.context, term.symbol, term.args
-        if isinstance(term, Var):
-            return context.values.get(term)
+        if term.head in context.values:
+            return self._applied(term, 0, context.values[term.head])
         if symbol in LOGIC or (symbol in RING and not context.rewriting):
             return None
         if symbol is s.IF and len(args) >= 3:
             return self._applied(term, 3, self._decide(*args[:3]))
         if symbol in (s.FST, s.SND) and args and args[0].symbol is s.PAIR:
             return self._applied(term, 1, context.search.use(f"foundations.{symbol.name}", *args[0].args))
+        if symbol is s.PAIR and len(args) == 2 and _is_split(*args):
+            return context.search.use("foundations.pair", args[0].args[0])
         if context.evaluating and (step := self._unfold(term)):
             return step
         for rule in (*context.rewriting, *context.workshop.automatic["simplify"]):
@@ -138,12 +142,12 @@ class Simplifier:
 
     def _unfold(self, term: Term) -> Theorem | None:
         symbol, context = term.symbol, self.context
-        if symbol is None or symbol.definition is None or term.type.name == "fun":
+        if symbol is None or symbol.definition is None:
             return None
         asked = context.evaluating or symbol in context.unfolding
         if not isinstance(symbol.definition, Recursion):
             return unfold(term) if asked else None
-        if term.type.name == "pair" and not asked:  # a law is better taken apart by its lemmas
+        if len(term.args) <= symbol.definition.position or (_is_law(term) and not asked):
             return None
         subject = term.args[symbol.definition.position]
         if subject.type is not INT:
@@ -168,9 +172,26 @@ class Simplifier:
         return branch and chain(equation, [branch])
 
 
+def _rewritten(term: Term, equations: tuple[Theorem, ...]) -> Theorem:
+    """Rewrite outside the choice terms, which serve as names for the witnesses of facts."""
+    lefts = {equation.conclusion.args[0] for equation in equations}
+    choices = [t for t in subterms(term) if t.symbol is s.CHOOSE and t.args] if s.CHOOSE in symbols_in(term) else []
+    kept = [same(choice, choice) for choice in choices if not choice.loose and not lefts.isdisjoint(subterms(choice))]
+    return rewrite(term, (*equations, *kept))
+
+
+def _is_split(first: Term, second: Term) -> bool:
+    return first.symbol is s.FST and second.symbol is s.SND and len(first.args) == 1 and first.args == second.args
+
+
+def _is_law(term: Term) -> bool:
+    """Whether the term is a structure that holds functions, which is better taken apart by lemmas."""
+    return term.type.name == "pair" and term.type.args[0].name == "fun"
+
+
 def _is_written(value: Term, term: Term) -> bool:
     """Whether to accept this value from a match with `term`: `n + 1` matches `m + 2` and `3`, but not `m` or `100`."""
-    if value.type is not INT or value in subterms(term):
+    if value.type is not INT or any(value in part.args for part in subterms(term) if part.symbol not in RING):
         return True
     return bool(0 <= polynomial(value).get((), 0) < _UNROLLED)
 

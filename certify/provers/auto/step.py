@@ -48,6 +48,7 @@ def start(lemma: Callable[[str], Theorem], automatic: Iterable[tuple[str, Sequen
             continue
         for use in USES.keys() & uses:
             rules[use] += [rule for rule in found if use != "simplify" or as_rewrite(rule)]
+    rules["rule"].sort(key=lambda rule: any(unknown not in rule.conclusion.free for unknown in rule.needed))
     return Context(Workshop(Search(lemma, _ENDLESS), rules, side))
 
 

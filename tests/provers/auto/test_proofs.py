@@ -1,0 +1,135 @@
+"""Written proofs: each kind of step, the gaps that the provers fill, and what a failing step reports."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+LAW = "for P : Law('a), f g : 'a -> real\n  assume is_law(P), tame(P, f), tame(P, g)"
+SUMS = "for n : int, f g : int -> real"
+BANDIT = (
+    "for k n : int, policy : Policy, reward : Environment\n  assume is_policy(k, policy), is_environment(k, reward)"
+)
+H = "histories(k, policy, reward, n)"
+
+# Each statement is true with the first filling of {} and false with the second.
+UNAIDED = [
+    (SUMS, "(sum i in [n], (2*f(i) - g(i))) == {}*sum(n, f) - sum(n, g)", 2, 3),
+    (SUMS + "\n  assume n >= 0", "(sum i in [n], (f(i) + 3)) == sum(n, f) + {}*n", 3, 2),
+    (SUMS + "\n  assume n >= {}", "(sum i in [n], 1) == n", 0, -1),
+    (SUMS + "\n  assume forall i in [n], f(i) <= g(i) + {}", "sum(n, f) <= sum(n, g)", 0, 1),
+    (SUMS + "\n  assume n >= {}", "(sum i in [n], 1{{i == 2}}*f(i)) == f(2)", 3, 2),
+    (SUMS, "(sum i in [n], sum j in [n], f(i + 2*j)) == sum j in [n], sum i in [n], f(i + {}*j)", 2, 1),
+    (SUMS + "\n  assume is_distribution(n, f), forall i in [n], g(i) <= 1", "(sum i in [n], f(i)*g(i)) <= {}", 1, 0.9),
+    (SUMS + "\n  assume n >= {}", "(sum i in [n], exp(f(i))) > 0", 1, 0),
+    (SUMS + "\n  assume f(0) == 1, f(1) == 2, f(2) == {}", "forall i in [3], f(i) == i + 1", 3, 4),
+    (SUMS + "\n  assume n >= 1, f(n - 1) > {}", "exists i in [n], f(i) > 0", 0, -1),
+    (LAW, "(E[x ~ P] (2*f(x) - g(x) + 1)) == 2*E(P, f) - E(P, g) + {}", 1, 0),
+    (LAW + ", forall x in support(P), f(x) <= g(x) + 1", "E(P, f) <= E(P, g) + {}", 1, 0.5),
+    (LAW, "E(P, f) <= {}*E[x ~ P] abs(f(x))", 1, 0.5),
+    (LAW, "tame(P, fun x => max(f(x), 0)*{})", "1{g(x) > 0}", "g(x)"),
+    (LAW, "Pr[x ~ P] (f(x) > 0) + Pr[x ~ P] (f(x) {} 0) == 1", "<=", "<"),
+    (BANDIT + ", n >= 0", f"(E[h ~ {H}] pulls(h, 0)) <= n - {{}}", 0, 1),
+]
+
+
+def attempt(workspace, body):
+    workspace.write("t.cert", f"import bandit/history\n\ntheorem t.claim\n  {body}\n")
+    return workspace.run("regenerate")
+
+
+@pytest.mark.parametrize(("context", "claim", "true", "false"), UNAIDED)
+def test_gaps_are_filled_only_where_true(workspace, context, claim, true, false):
+    template = f"{context}\n  show {claim}"
+    run = attempt(workspace, template.format(true))
+    assert run.status == 0, run.err
+    assert workspace.run("check", "--json").verdicts == {"t.claim": "proved"}
+    assert attempt(workspace, template.format(false)).status == 1
+
+
+PROOFS = {
+    "calc": "for x : real\n  assume x > 1\n  show x < x^3\nproof\n  calc x < x^2\n    <= x^3",
+    "obtain and take": """for n : int
+  assume exists j : int, n == 4*j
+  show exists m : int, n == 2*m
+proof
+  obtain j : int with n == 4*j
+  take 2*j""",
+    "suppose": """for f : int -> real
+  assume forall i : int, f(i) < 0
+  show not exists i : int, f(i + 1) > 1
+proof
+  suppose exists i : int, f(i + 1) > 1""",
+    "fix": "show forall n : int, n >= 0 -> 2^n >= n + 1\nproof\n  fix n\n  induction n by foundations.pow-succ(2, n)",
+    "induction from": """for n : int
+  assume n >= 4
+  show (sum i in [n], i) >= n + 2
+proof
+  induction n from 4""",
+    "induction on a list": """for h : History
+  show pulls(h, 0) + pulls(h, 1) <= length(h)
+proof
+  induction h
+  step a x
+    have 1{a == 0} + 1{a == 1} <= 1""",
+    "induction on reachability": f"""{BANDIT}
+  for h : History
+  assume n >= 0, h in support({H})
+  show pulls(h, k) == 0
+proof
+  induction h""",
+    "evaluate": """show (E[h ~ histories(2, uniform(2), table(fun t a => t + a), 3)] collected(h)) == 9/2
+proof by evaluate""",
+}
+
+
+@pytest.mark.parametrize("name", PROOFS)
+def test_steps(workspace, name):
+    run = attempt(workspace, PROOFS[name])
+    assert run.status == 0, run.err
+    assert workspace.run("check").status == 0
+
+
+@pytest.mark.parametrize(
+    ("proof", "message"),
+    [
+        ("take 1", "needs a goal that starts with `exists`"),
+        ("fix y", "no further `forall`"),
+        ("induction x", "neither an integer nor a list"),
+        ("by sum.monoton", "sum.monotone"),
+        ("by lenght", "did you mean length"),
+        ("by sum.zero(1, 2)", "the variables of `sum.zero` are: n"),
+        ("calc x <= x + 1\n    >= x", "same direction"),
+        ("have y > 0", "`y`"),
+    ],
+)
+def test_a_misplaced_step_is_explained(workspace, proof, message):
+    run = attempt(workspace, f"for x : real\n  show x <= x + 1\nproof\n  {proof}")
+    assert run.status == 1
+    assert "t.cert:7" in run.out + run.err
+    assert message in run.out + run.err
+
+
+def test_every_failing_step_is_listed_with_its_goal_and_facts(workspace):
+    steps = "have x >= 2\n  have x >= 1\n  case x > 5\n    have x > 7"
+    run = attempt(workspace, f"for x : real\n  assume big: x >= 1\n  show x > 0\nproof\n  {steps}")
+    report = run.out + run.err
+    assert re.findall(r"t\.cert:(\d+): this step is false", report) == ["8", "11"]
+    assert "goal: x >= 2" in report
+    assert "big: x >= 1" in report
+    assert "false at: x = 1" in report
+    assert workspace.run("check").status != 0
+
+
+def test_a_fact_from_a_closed_case_is_out_of_scope(workspace):
+    steps = "case x > 0\n    have inner: x >= 0\n  have x >= 0 by inner"
+    run = attempt(workspace, f"for x : real\n  show x^2 >= 0\nproof\n  {steps}")
+    assert run.status == 1
+    assert "`inner` is neither a fact" in run.out + run.err
+
+
+def test_the_example_of_the_manual(workspace):
+    page = (Path(__file__).parents[3] / "docs" / "proofs.md").read_text(encoding="utf-8")
+    workspace.write("example.cert", page.split("```")[1])
+    workspace.build()
+    assert workspace.run("check").status == 0
