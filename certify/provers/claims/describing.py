@@ -4,7 +4,7 @@ from flint import arb, fmpq
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import is_numeric, meaning
-from certify.kernel.terms import Num, Term, number
+from certify.kernel.terms import Num, Term, number, transform
 from certify.kernel.types import INT
 from certify.provers.claims.claim import Claim
 from certify.provers.claims.evaluation import COMPARISONS, Number, evaluate, precision, sign
@@ -39,6 +39,14 @@ def _tree(term: Term) -> Tree:
     return str(term.symbol), *map(_tree, term.args)
 
 
+def _as_fraction(term: Term, _: int) -> Term | None:
+    """The printers would write a rational as a decimal where they can."""
+    if not isinstance(term, Num) or term.value.q == 1:
+        return None
+    fraction = s.DIV(number(fmpq(abs(term.value.p))), number(fmpq(term.value.q)))
+    return fraction if term.value > 0 else s.NEG(fraction)
+
+
 def _sharp(term: Term) -> Number:
     """The value to many digits; zero if no precision tells it from zero."""
     for bits in _PRECISIONS:
@@ -51,10 +59,13 @@ def _sharp(term: Term) -> Number:
 def value_of(term: Term, digits: int = _DIGITS) -> Value:
     """A closed term as a value, with that many significant digits in its decimal."""
     with precision(_PRECISIONS[0]):
-        term = tidy(term)
+        term = tidy(as_real(term))
         mantissa, e, exponent = arb(_sharp(term)).str(digits, radius=False).partition("e")
     decimal = (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
-    return Value(str(term.value) if isinstance(term, Num) else text.show(term), latex.show(term), decimal, _tree(term))
+    shown = transform(term, _as_fraction)
+    return Value(
+        str(term.value) if isinstance(term, Num) else text.show(shown), latex.show(shown), decimal, _tree(term)
+    )
 
 
 def values_of(point: Point) -> dict[str, Value]:

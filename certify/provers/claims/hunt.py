@@ -31,8 +31,11 @@ _TIES = 4  # points offered whose sides cannot be told apart
 class Hunt:
     """Looks for a point where the `domain` conditions, the `assumptions` and `wanted` all hold. It can be resumed."""
 
-    def __init__(self, wanted: Term, assumptions: Sequence[Term], domain: Sequence[Term], ties: bool = True) -> None:
-        """Without `ties`, no point is offered at which the sides of `wanted` are too close to tell apart."""
+    def __init__(
+        self, wanted: Term, assumptions: Sequence[Term], domain: Sequence[Term], ties: bool = True, plain: bool = True
+    ) -> None:
+        """`ties` allows points at which the sides of `wanted` cannot be told apart; `plain` simplifies the points."""
+        self._plain = plain
         self._wanted, self._assumptions, self._domain = wanted, assumptions, domain
         self._target = conjunction([*domain, *assumptions, wanted])
         self.unknowns = leaves(*assumptions, wanted, *domain)
@@ -49,7 +52,7 @@ class Hunt:
             if isinstance(step, dict):
                 found.append(step)
                 work = _POLISH if len(found) == 1 else work
-                if length(step) <= _PLAIN * len(step):
+                if not self._plain or length(step) <= _PLAIN * len(step):
                     break
             else:
                 owed, work = owed + step, work - step
@@ -116,7 +119,7 @@ class Hunt:
             if not self._ties or not short or not terrain.accepts(choices, ties=True):
                 yield terrain.cost * 4
                 return
-        if len(self._offered) % 4 < 3 or ties:  # where the kernel cannot check simple points, others may do better
+        if self._plain:
             choices = simplify(terrain, choices, lambda trial: terrain.accepts(trial, ties))
         point = terrain.point(choices)
         yield 150 * terrain.cost

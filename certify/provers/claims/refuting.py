@@ -8,6 +8,7 @@ from certify.kernel.normal import TRUTH, meaning
 from certify.kernel.terms import Term, Var, app, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
+from certify.provers.analytic.constants import by_enclosure
 from certify.provers.claims.claim import Claim
 from certify.provers.claims.evaluation import evaluate
 from certify.provers.claims.solving import replace
@@ -37,7 +38,7 @@ def prove_closed(proposition: Term, search: Search) -> Theorem | None:
     proofs = []
     for part in reversed(dict.fromkeys(deciding_parts(proposition))):  # the last is the likeliest to resist
         if meaning(part) != TRUTH:
-            proof = ground.solve(part, [], search, Effort.FULL)
+            proof = by_enclosure(part) or ground.solve(part, [], search, Effort.FULL)
             if proof is None:
                 return None
             proofs.append(proof)

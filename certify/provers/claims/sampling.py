@@ -118,6 +118,7 @@ class Sampler:
         if kind < 0.4:
             others = [Mark(v, as_real(u)) for v, u in zip(earlier, self._terrain.unknowns, strict=False)]
             marks = [*filter(None, (where.low, where.high) * 2), *where.landmarks, *others[-2:]]
+            marks += [Mark(-value, s.NEG(term)) for value, term in others[-1:] if _within(-value, where)]
             if not marks:
                 return None
             value, term = random.choice(marks)

@@ -13,15 +13,16 @@ from flint import fmpq
 from certify.kernel import symbols as s
 from certify.kernel.terms import Term, Var, number
 from certify.kernel.types import INT
+from certify.provers.claims.budget import advance
 from certify.provers.claims.claim import Claim
-from certify.provers.claims.deciding import counterexample_hunt, decide, undefined_hunt, within
+from certify.provers.claims.deciding import counterexample_hunt, decide
 from certify.provers.claims.describing import understood, value_of
+from certify.provers.claims.diagnosis import undefined_hunt
 from certify.provers.claims.evaluation import evaluate
 from certify.provers.claims.result import ProveResult, Threshold
 from certify.provers.claims.sampling import TEN
 
 _GLANCE, _LOOK = 150, 1000  # work of one hunt while bisecting, and of the one that confirms the result
-_ENDLESS = 10**12
 _FARTHEST = TEN**300
 _SCAN = [fmpq(1), fmpq(2), fmpq(1, 2), *[TEN**power for power in (1, -1, 3, -3, 6, -6)]]
 
@@ -53,8 +54,11 @@ class _Family:
     def fails(self, value: fmpq, work: int = _GLANCE) -> bool:
         """Whether a point turns up at which the member is false or undefined."""
         claim = self.member(value)
-        hunts = [(counterexample_hunt(claim), work), *[(undefined_hunt(claim, c), 15) for c in claim.conditions]]
-        return any(within(self.deadline, _ENDLESS, partial(hunt.next, share)) is not None for hunt, share in hunts)
+        hunts = [
+            (counterexample_hunt(claim, plain=False), work),
+            *[(undefined_hunt(claim, c), 15) for c in claim.conditions],
+        ]
+        return any(advance(hunt, share, self.deadline) is not None for hunt, share in hunts)
 
     def narrow(self, bad: fmpq, good: fmpq, width: fmpq) -> tuple[fmpq, fmpq]:
         """Bisect. A value that passed a glance and fails a longer look sends the search back to the one before."""
