@@ -60,6 +60,7 @@ class Context:
         self.values: dict[
             Term, Theorem
         ] = {}  # equations that give a variable a value: any but a variable or, for a number, a numeral
+        self.formulas: dict[Term, Theorem] = {}  # those that give a number a formula, which only `evaluate` puts in
         self.cited: tuple[Rule, ...] = ()
         self.focus: tuple[Theorem, ...] = ()  # quantifier-free facts that the step most likely needs
         self.unfolding: frozenset[Symbol] = frozenset()
@@ -117,7 +118,7 @@ class Context:
         theorems = [theorem for theorem in theorems if meaning(theorem.conclusion) not in self.known]
         if not theorems:
             return self
-        other = self.but(known=dict(self.known), values=dict(self.values))
+        other = self.but(known=dict(self.known), values=dict(self.values), formulas=dict(self.formulas))
         for theorem in theorems:
             other._absorb(theorem)
         return other
@@ -143,8 +144,10 @@ class Context:
                 self.rules += tuple(rules_of("a fact", theorem, self.unfolding, lemma=False))
             if is_transparent(claim.symbol):
                 self._absorb(transport(theorem, unfold(claim)))
-            elif claim.symbol is s.EQ and isinstance(claim.args[0], Var) and _is_value(*claim.args):
-                self.values.setdefault(claim.args[0], theorem)
+            elif claim.symbol is s.EQ and isinstance(claim.args[0], Var) and _defines(*claim.args):
+                variable, value = claim.args
+                is_formula = is_numeric(value) and constant(polynomial(value)) is None
+                (self.formulas if is_formula else self.values).setdefault(variable, theorem)
         self.known.setdefault(meaning(claim), theorem)  # last, for a part may mean the same as the whole
 
 
@@ -159,14 +162,8 @@ def _mentions(term: Term, variable: Term) -> bool:
     return not term.args or term.head is variable or any(_mentions(arg, variable) for arg in term.args)
 
 
-def _is_value(variable: Term, value: Term) -> bool:
-    if _mentions(value, variable):
-        return False
-    return (
-        constant(polynomial(value)) is not None
-        if is_numeric(value)
-        else value.type is not PROP and not isinstance(value, Var)
-    )
+def _defines(variable: Term, value: Term) -> bool:
+    return value.type is not PROP and not isinstance(value, Var) and not _mentions(value, variable)
 
 
 def _inward(claim: Term) -> Term | None:

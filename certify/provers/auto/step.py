@@ -58,6 +58,8 @@ def prove_step(goal: Term, context: Context, hints: Hints) -> Theorem | None:
     workshop.notes.clear()
     workshop.search.notes.clear()
     hinted = context.but(cited=tuple(hints.rules), unfolding=frozenset(hints.unfolding), evaluating=hints.evaluating)
+    if hints.evaluating:
+        hinted = hinted.but(values=context.formulas | context.values)
     rewrites = tuple(filter(as_rewrite, hints.rules))
     for effort, work in _WORK.items():
         for rewriting in dict.fromkeys([(), rewrites]):
