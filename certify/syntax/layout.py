@@ -10,7 +10,8 @@ _OPEN_ENDINGS = (*"+-*/^,=<>:~≤≥≠→↔⇒⇔∧∨∈↦", " and", " or",
 _BARE_KEYWORDS = ("show", "assume", "for", "let", "have", "calc")
 _DECEPTIVE = re.compile("[\x85\u2028-\u202e\u2066-\u2069]")  # even in a comment, these change how code is displayed
 _CONTINUATION = re.compile(r"(?:and|or|then|else|with)(?![\w'])|[-+*/^→↔∧∨:\"]")
-_RELATION_IS_LINK = re.compile(r"\s*(?:calc\b|proof\b|base\b|step\b|[<>=!≤≥≠⩽⩾≦≧])")
+_RELATION_STARTS = "<>=!≤≥≠⩽⩾≦≧"
+_RELATION_IS_LINK = re.compile(rf"\s*(?:calc\b|proof\b|base\b|step\b|[{_RELATION_STARTS}])")
 _CHILDLESS = re.compile(r"\s*(?:show|assume|for|let|take|suppose|by)\b")
 _CLAUSES = ("show", "assume", "for", "let", "note", "source", "proof", "have", "calc", "by", "case", "take", "obtain")
 
@@ -23,6 +24,11 @@ class Line:
     def __init__(self, source: Source, number: int, indent: int) -> None:
         self.source, self.number, self.indent = source, number, indent
         self.children: list[Line] = []
+
+    @property
+    def is_link(self) -> bool:
+        """Whether it starts with a relation. It may be less deep than the proof of a link on the `calc` line."""
+        return self.source.text.lstrip()[0] in _RELATION_STARTS
 
     def fail(self, cause: str) -> Exception:
         text = self.source.text
@@ -43,7 +49,7 @@ def outline(text: str, file: str, first: int) -> Line:
         while path[-1].indent >= line.indent and len(path) > 1:
             path.pop()
         siblings = path[-1].children
-        if siblings and siblings[-1].indent != line.indent:
+        if siblings and siblings[-1].indent != line.indent and (siblings[-1].is_link or not line.is_link):
             raise line.fail("the indentation of this line matches none of the lines above it")
         if len(path) > limits.INDENTATION:
             raise line.fail(f"the lines are indented deeper than the limit of {limits.INDENTATION} levels")
@@ -93,6 +99,6 @@ def _continues(words: str, above: str) -> bool:
     """Whether a deeper line that starts with `words` belongs to the line above. A deeper `by` is a proof instead."""
     if _CHILDLESS.match(above):
         return words.partition(" ")[0] not in _CLAUSES
-    if words[0] in "<>=!≤≥≠":
+    if words[0] in _RELATION_STARTS:
         return _RELATION_IS_LINK.match(above) is None or words.startswith(("<->", "=>"))
     return _CONTINUATION.match(words) is not None

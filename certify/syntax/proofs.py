@@ -114,7 +114,7 @@ def _steps(line: Line, keyword: str, parts: list[Any]) -> list[Step]:
 
 
 def _calc(line: Line, name: str | None, first: Expression, written: list[Any], hints: list[Any]) -> Step:
-    starts = [child.source.text.lstrip()[0] in "<>=!≤≥≠⩽⩾≦≧" for child in line.children]
+    starts = [child.is_link for child in line.children]
     own = starts.index(True) if True in starts else len(starts)
     if not written and (hints or own):
         raise line.fail("a proof belongs to a link of the `calc`, such as `<= b by fact`")

@@ -167,3 +167,9 @@ def test_a_body_may_start_on_the_next_line(sources):
     one_line = sources.statement("for P : law(real)\nshow Pr[x ~ P] (x > 0) <= sum i in [2], 1")
     broken = sources.statement("for P : law(real)\nshow\n  Pr[x ~ P]\n  (x > 0) <= sum i\n  in [2],\n  1")
     assert broken.term is one_line.term
+
+
+def test_the_proof_of_a_link_on_the_calc_line_may_be_deeper_than_the_next_link():
+    (block,) = blocks.split("theorem t\n  show true\nproof\n  calc a == b\n      by p\n    <= c by q\n", "test.cert")
+    (calc,) = parser.parse_proof(block)
+    assert [(link.right.name, link.proof[0].hints[0].name) for link in calc.links] == [("b", "p"), ("c", "q")]
