@@ -137,7 +137,9 @@ class _Decision:
         if self._unchecked:
             where = ", ".join(f"{name} = {value}" for name, value in values_of(self._unchecked[0]).items())
             return [f"the sides seem to touch or cross{where and f' at {where}'}, but that could not be checked"]
-        return [f"no counterexample among {self._hunt.tries:,} points"] if self._claim.variables else []
+        near = ", ".join(f"{text.show(unknown)} = {round(float(x), 4):g}" for unknown, x in self._hunt.closest.items())
+        note = f"no counterexample among {self._hunt.tries:,} points{near and f'; the sides nearly meet around {near}'}"
+        return [note] if self._claim.variables else []
 
     def _unknown(self) -> ProveResult:
         return self._understood._replace(undefined=self._doubts.report(), notes=tuple(dict.fromkeys(self._notes)))

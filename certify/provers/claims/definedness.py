@@ -6,9 +6,9 @@ from typing import NamedTuple
 from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.normal import TRUTH, meaning
-from certify.kernel.terms import Term, number
+from certify.kernel.terms import Num, Symbol, Term, number
 from certify.kernel.types import INT
-from certify.provers.claims.solving import ZERO, numeral
+from certify.provers.claims.solving import numeral
 from certify.provers.derived import conjuncts_of, negate
 
 
@@ -53,8 +53,24 @@ def _given(guard: Term, term: Term) -> list[Condition]:
     return [Condition(s.IMPLIES(guard, proposition), culprit) for proposition, culprit in _conditions(term)]
 
 
+def _as_integer(term: Term) -> Term | None:
+    """The integer term of which a real term is the cast."""
+    if isinstance(term, Num):
+        return number(term.value, INT) if term.value.q == 1 else None
+    if term.symbol not in (s.ADD, s.SUB, s.MUL, s.NEG):
+        return term.args[0] if term.symbol is s.TO_REAL else None
+    args = list(filter(None, map(_as_integer, term.args)))
+    return term.symbol(*args) if len(args) == len(term.args) else None
+
+
+def _to_zero(relation: Symbol, term: Term) -> Term:
+    """`term relation 0`, between integers where the syntax would read it so."""
+    term = (_as_integer(term) if term.free and term.type is not INT else None) or term
+    return relation(term, number(0, term.type))
+
+
 def _nonzero(term: Term) -> Term:
-    return s.NOT(s.EQ(term, ZERO))
+    return s.NOT(_to_zero(s.EQ, term))
 
 
 def _domain(term: Term) -> Term | None:
@@ -62,20 +78,20 @@ def _domain(term: Term) -> Term | None:
     if symbol is s.DIV:
         return _nonzero(args[1])
     if symbol is s.LOG:
-        return s.GT(args[0], ZERO)
+        return _to_zero(s.GT, args[0])
     if symbol is s.SQRT:
-        return s.GE(args[0], ZERO)
+        return _to_zero(s.GE, args[0])
     if symbol is not s.POW and symbol is not s.RPOW:
         return None
     base, exponent = args
-    value, natural = numeral(exponent), s.GE(exponent, number(0, exponent.type))
+    value, natural = numeral(exponent), _to_zero(s.GE, exponent)
     if base.type is INT:
         return natural
     if value is not None and value.q == 1:
         return None if value >= 0 else _nonzero(base)
     if value is not None:
-        return s.GE(base, ZERO) if value > 0 else s.GT(base, ZERO)
+        return _to_zero(s.GE if value > 0 else s.GT, base)
     if symbol is s.POW:
         return s.OR(_nonzero(base), natural)
-    whole = s.AND(s.LT(base, ZERO), s.EQ(exponent, s.TO_REAL(s.FLOOR(exponent))))
-    return s.OR(s.GT(base, ZERO), s.OR(s.AND(s.EQ(base, ZERO), natural), whole))
+    whole = s.AND(_to_zero(s.LT, base), s.EQ(exponent, s.TO_REAL(s.FLOOR(exponent))))
+    return s.OR(_to_zero(s.GT, base), s.OR(s.AND(_to_zero(s.EQ, base), natural), whole))

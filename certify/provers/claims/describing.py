@@ -56,16 +56,18 @@ def _sharp(term: Term) -> Number:
     return fmpq(0) if sign(value) == 0 else value
 
 
+def _decimal(x: Number, digits: int) -> str:
+    with precision(_PRECISIONS[0]):
+        mantissa, e, exponent = arb(x).str(digits, radius=False).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
+
+
 def value_of(term: Term, digits: int = _DIGITS) -> Value:
     """A closed term as a value, with that many significant digits in its decimal."""
-    with precision(_PRECISIONS[0]):
-        term = tidy(as_real(term))
-        mantissa, e, exponent = arb(_sharp(term)).str(digits, radius=False).partition("e")
-    decimal = (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
+    term = tidy(as_real(term))
     shown = transform(term, _as_fraction)
-    return Value(
-        str(term.value) if isinstance(term, Num) else text.show(shown), latex.show(shown), decimal, _tree(term)
-    )
+    exact = str(term.value) if isinstance(term, Num) else text.show(shown)
+    return Value(exact, latex.show(shown), _decimal(_sharp(term), digits), _tree(term))
 
 
 def values_of(point: Point) -> dict[str, Value]:

@@ -4,13 +4,13 @@ from collections.abc import Generator, Iterator, Sequence
 from itertools import count, islice, product
 from random import Random
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from certify.kernel.terms import Term
 from certify.provers.claims import sampling
 from certify.provers.claims.climbing import Climb
 from certify.provers.claims.coincidences import near_coincidences
-from certify.provers.claims.evaluation import leaves, precision
+from certify.provers.claims.evaluation import Number, leaves, precision
 from certify.provers.claims.region import Comparison, branches
 from certify.provers.claims.sampling import Sample, Sampler
 from certify.provers.claims.simplest import length, recognise, simplify
@@ -43,6 +43,8 @@ class Hunt:
         self._random = Random(0)
         self._ties = _TIES if ties else 0
         self._offered: list[Point] = []
+        self.closest: dict[Term, Number] = {}  # a moderate point where the sides nearly meet, integers being relaxed
+        self._margin = arb(-0.02)
         self._steps = self._run()
 
     def next(self, work: float, search: Search) -> Point | None:
@@ -122,11 +124,11 @@ class Hunt:
         if self._plain:
             choices = simplify(terrain, choices, lambda trial: terrain.accepts(trial, ties))
         point = terrain.point(choices)
-        yield 150 * terrain.cost
         if point not in self._offered:
             self._ties -= ties
             self._offered.append(point)
             yield point
+        yield 150 * terrain.cost
 
     def _explore(self, terrain: Terrain, digits: int, index: int) -> Steps:
         """Draw some points, and climb from the most promising."""
@@ -157,6 +159,8 @@ class Hunt:
                 break
         if end is None or climb.score[0] != INSIDE:
             return
+        if scale is terrain.scales[0] and climb.score[1] > self._margin and all(abs(arb(x)) < 1e6 for x in end[1]):
+            self._margin, self.closest = climb.score[1], dict(zip(terrain.unknowns, end[1], strict=True))
         if relax and any(axis.integer for axis in terrain.axes):
             close = climb.violated or terrain.aim.relation != ">"
             for rounded in _roundings(terrain, end[0]) if close else ():

@@ -20,7 +20,11 @@ def _compact(text: str) -> str:
 
 
 def _shown(value: Value) -> str:
+    from fractions import Fraction
+
     text = _compact(value.text)
+    if len(text) > 6 and "/" in text and value.tree[0] == "number" and Fraction(value.decimal) == value.to_fraction():
+        return value.decimal
     return text if value.tree[0] == "number" and (len(text) < 8 or "/" not in text) else f"{text} ~ {value.decimal}"
 
 

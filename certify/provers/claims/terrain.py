@@ -11,6 +11,7 @@ from certify.kernel.types import REAL
 from certify.provers.claims.evaluation import (
     Number,
     Program,
+    evaluate,
     floor,
     is_operation,
     precision,
@@ -156,7 +157,7 @@ def tidy(term: Term) -> Term:
     """A closed term with its rational parts worked out."""
     if not term.args or not is_operation(term):
         return term
-    value = Program((), [term])(())[0]
+    value = evaluate(term, 1024)
     if isinstance(value, fmpq):
         return number(value, term.type)
     args = [tidy(arg) for arg in term.args]

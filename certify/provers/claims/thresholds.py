@@ -21,6 +21,7 @@ from certify.provers.claims.diagnosis import undefined_hunt
 from certify.provers.claims.evaluation import evaluate
 from certify.provers.claims.result import ProveResult, Threshold
 from certify.provers.claims.sampling import TEN
+from certify.provers.claims.terrain import HALF
 
 _GLANCE, _LOOK = 150, 1000  # work of one hunt while bisecting, and of the one that confirms the result
 _FARTHEST = TEN**300
@@ -60,19 +61,14 @@ class _Family:
         ]
         return any(advance(hunt, share, self.deadline) is not None for hunt, share in hunts)
 
-    def narrow(self, bad: fmpq, good: fmpq, width: fmpq) -> tuple[fmpq, fmpq]:
-        """Bisect. A value that passed a glance and fails a longer look sends the search back to the one before."""
+    def narrow(self, bad: fmpq, good: fmpq, unit: fmpq) -> tuple[fmpq, fmpq]:
+        """Bisect on the multiples of `unit`. If a value passed a glance and fails a longer look, go back one."""
         passed = [good]
         while not self.late:
             good = passed[-1]
-            if abs(good - bad) > width:
-                quarter = (good - bad) / 4
-                middle = (
-                    fmpq(((good + bad) / 2).floor())
-                    if self.integer
-                    else simplest_between(bad + quarter, good - quarter)
-                )
-                if self.fails(middle, _GLANCE if len(passed) < 100 else _GLANCE // 3):
+            middle = ((good + bad) / 2 / unit + HALF).floor() * unit
+            if min(good, bad) < middle < max(good, bad):
+                if self.fails(middle, _GLANCE if len(passed) < 20 else _GLANCE // 4):
                     bad = middle
                 else:
                     passed.append(middle)
@@ -133,14 +129,17 @@ def best_constant(claim: Claim, constant: Var, tolerance: fmpq, deadline: float)
         yield family.unknown(f"the claim {state} value of {constant.name} that was tried{span}")
         return
     bad, good = turn if verdicts[turn[0]] else turn[::-1]
-    bad, good = family.narrow(bad, good, tolerance if family.integer else tolerance / 8)
+    unit = fmpq(1) if family.integer else fmpq(1, 10)
+    while unit * 10 > tolerance and not family.integer:
+        unit /= 10
+    bad, good = family.narrow(bad, good, unit)
     step = tolerance if good > bad else -tolerance
     answer = family.with_refutation(family.unknown(), bad)
     yield answer
-    # The simplest value is often the exact constant. Failing that, room to spare makes a proof easier.
-    values = [good] if family.integer else [simplest_between(bad + (good - bad) / 2**20, good), good]
-    values = [next((value for value in values if not family.fails(value, _LOOK)), good)]
-    values += [simplest_between(bad + step * room * 3 / 4, bad + step * room) for room in (1, 10, 100, 1000)]
+    # A short fraction is often the exact constant. Failing that, room to spare makes a proof easier.
+    short = simplest_between(bad + (good - bad) / 2**20, good)
+    values = [short if short.q**2 * unit * 10 < 1 and not family.fails(short, _LOOK) else good]
+    values += [bad + step * room for room in (1, 10, 100, 1000)]
     for value in filter(allowed, dict.fromkeys(v for v in values if v.q == 1 or not family.integer)):
         proof = family.decide(family.member(value), 0.3)
         if proof.verdict == "refuted":
