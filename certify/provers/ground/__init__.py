@@ -46,7 +46,7 @@ def solve(goal: Term, facts: Sequence[Theorem], search: Search, effort: Effort) 
     from certify.provers.ground import algebra, cases
 
     def nonlinear(passes: Sequence[algebra.Pass], work: int) -> Theorem | None:
-        theories = (*_LINEAR, cases.resolve_conditionals, partial(cases.refute_case, passes))
+        theories = (*_LINEAR, *cases.PREPARATIONS, partial(cases.refute_case, passes))
         return search.attempt(work, partial(_by, theories, goal, facts))
 
     if effort is Effort.PRODUCTS:

@@ -23,6 +23,7 @@ from certify.provers.ground.radicals import by_powering
 from certify.provers.ground.samples import Point, Samples
 from certify.provers.ground.signs import AbsurdError
 from certify.provers.ground.squares import by_squares
+from certify.provers.ground.symmetry import by_symmetry
 from certify.provers.ground.system import System
 from certify.provers.ground.univariate import by_subdivision
 from certify.provers.search import Search
@@ -35,15 +36,16 @@ class Pass(NamedTuple):
 
 
 _EXACT = (by_factors, by_subdivision, by_powering, by_expansion, by_discriminant, by_projection, by_aimed_products)
+_SPLITTING = (*_EXACT, by_symmetry, by_vertex, by_guess)
 QUICK = (Pass(_EXACT, 0, 200),)
-MODERATE = (Pass(_EXACT, 0, 2000), Pass((*_EXACT, by_vertex, by_guess), 1, 1500))
+MODERATE = (Pass((*_EXACT, by_symmetry), 0, 2000), Pass(_SPLITTING, 1, 1200))
 THOROUGH = (
     *MODERATE,
+    Pass((by_factors, by_squares), 0, 5000),
     Pass((by_factors, by_all_products), 0, 2000),
-    Pass((*_EXACT, by_vertex, by_guess), 3, 3000),
-    Pass((by_factors, by_squares), 0, 6000),
-    Pass((by_factors, by_powering, by_all_products, by_squares), 0, 6000),
-    Pass((*_EXACT, by_vertex, by_all_products, by_squares), 2, 15_000),
+    Pass(_SPLITTING, 3, 3000),
+    Pass((by_factors, by_subdivision, by_powering, by_squares, by_all_products), 0, 6000),
+    Pass((*_EXACT, by_symmetry, by_vertex, by_squares, by_all_products), 2, 12_000),
 )
 
 
@@ -60,13 +62,13 @@ class Problem:
             reduced = Elimination(frame, self.facts, self.denial, search)
         except AbsurdError as absurd:
             return absurd.proof
-        system, denial = reduced.system, reduced.denial or frame.adopt(self.denial)
+        system, denial = reduced.system, reduced.denial
         samples = Samples(system)
 
         def run(stage: Pass, share: Search) -> Theorem | None:
             own = System(frame, system.facts, share, system.equations, system.radicals)
             found = Prover(own, samples, stage.methods, stage.guesses).prove(-denial.polynomial, not denial.strict)
-            return found and contradiction([Part(ONE, [found]), Part(ONE, [denial])])
+            return contradiction([Part(ONE, [found]), Part(ONE, [denial])]) if found else None
 
         for stage in passes:
             if proof := search.attempt(stage.work, partial(run, stage)):

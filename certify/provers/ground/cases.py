@@ -1,33 +1,35 @@
 """Nonlinear reasoning about one case of the solver's search, whose linear model nothing else has broken."""
 
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 
 from flint import fmpq
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume
-from certify.kernel.normal import Polynomial, is_numeric
+from certify.kernel.normal import Polynomial, is_numeric, meaning, polynomial
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import INT
+from certify.kernel.types import INT, REAL
 from certify.provers.derived import by_contradiction
 from certify.provers.ground import algebra
-from certify.provers.ground.atoms import ZERO_TERM, real
+from certify.provers.ground.atoms import ZERO_TERM, atoms_of, real
 from certify.provers.ground.conditionals import first_conditional, split_on
-from certify.provers.ground.equality import split_equation
+from certify.provers.ground.equality import add_congruence, split_equation
 from certify.provers.ground.facts import Fact, Sign, contradiction, stated
 from certify.provers.ground.products import refute_by_products
 from certify.provers.ground.reasons import Belief
 from certify.provers.ground.relevance import OPERATIONS, nearby, reach
 from certify.provers.ground.signs import AbsurdError, Signs
-from certify.provers.ground.solver import Solver
-from certify.provers.search import Search
+from certify.provers.ground.solver import Solver, Theory
+from certify.provers.search import MissingLemmaError, Search
 
 _WIDE, _NARROW = 24, 8  # atoms beyond the goal's own that the linear programs, and the algebra, take on
 _PRODUCTS, _PRODUCT_WORK = 250, 250
 _SIDE_WORK = 60
 _AIMS = 3
+_PRIME = (1 << 31) - 1
 _INTEGER_SPLITS = 16
 
 
@@ -38,6 +40,9 @@ class Case:
         self.solver, self.atoms, self.search, self.passes = solver, solver.atoms, solver.search, passes
         self.facts = {belief: belief.bound() for belief in beliefs}
         self.aims = _aims(beliefs)
+        self._unequal = {
+            self.facts[b] for b in self.aims if b.levels == 1 and b.literal.core.symbol is s.EQ and not b.literal.holds
+        }
         self.signs = Signs(self.atoms, self.facts.values(), self.search)
         self.signs.harder = self._side_condition
         self.signs.laws = lambda atom: self._apply_laws([atom])
@@ -74,7 +79,7 @@ class Case:
         return None
 
     def problem(self, denial: Fact[Polynomial], room: int) -> algebra.Problem:
-        others = [fact for fact in self.signs.facts if fact is not denial]
+        others = [fact for fact in self.signs.facts if fact is not denial and fact not in self._unequal]
         start = reach(denial.polynomial, self.atoms)
         facts = nearby(start, others, self.atoms, room)
         for atom in self.atoms.within(denial.polynomial, *[fact.polynomial for fact in facts]):
@@ -91,13 +96,14 @@ class Case:
 
     def by_algebra(self) -> Theorem | None:
         for aim in [aim for aim in self.aims if self.facts[aim].relation != "=="][:_AIMS]:
-            sizes = set()
+            passes = () if aim.literal.core.symbol is s.EQ else self.passes  # an equation is split if it is no identity
+            sizes, witness = set(), None
             for room in (2, _NARROW) if len(self.passes) > 1 else (_NARROW // 2,):
                 problem = self.problem(self.facts[aim], room)
                 if len(problem.facts) not in sizes:
                     sizes.add(len(problem.facts))
                     work = sum(stage.work for stage in self.passes) * 3 // 2
-                    if absurd := self.search.attempt(work, partial(problem.refute, self.passes)):
+                    if absurd := self.search.attempt(work, partial(problem.refute, passes)):
                         return absurd
                     witness = problem.witness
             if len(self.passes) > 1 and self._split_integers(witness):
@@ -105,7 +111,7 @@ class Case:
         return None
 
     def _split_integers(self, witness: dict[Term, fmpq] | None) -> bool:
-        for term, value in (witness or {}).items():
+        for term, value in sorted((witness or {}).items(), key=lambda item: not item[0].args):
             if term.type is INT and value.q != 1 and abs(value) < 8 and self.solver.allow(Case, _INTEGER_SPLITS):
                 self.solver.settle(s.LE(term, number(int(value.floor()), INT)))
                 return True
@@ -134,6 +140,47 @@ def resolve_conditionals(solver: Solver) -> None:
     for term in solver.objects():
         if is_numeric(term) and first_conditional(term):
             split_on(solver, term)
+
+
+@cache
+def _fingerprint(term: Term) -> fmpq:
+    """The value at an arbitrary point, with inverses taken at face value."""
+    total, atoms = fmpq(0), atoms_of(term)
+    for monomial, value in polynomial(term).items():
+        for atom in monomial:
+            is_inverse = atoms[atom].symbol is s.DIV
+            value = (
+                value / (_fingerprint(atoms[atom].args[1]) or 1)
+                if is_inverse
+                else value * (pow(atom, 7, _PRIME) + _PRIME)
+            )
+        total += value
+    return total
+
+
+def equate_quotients(solver: Solver) -> None:
+    """Congruence for arguments that are equal as rational functions."""
+    seen: dict[object, Term] = {}
+    for term in solver.objects():
+        if term.symbol is not s.DIV and not first_conditional(term) and any(arg.type is REAL for arg in term.args):
+            key = term.head, *[str(_fingerprint(arg)) if arg.type is REAL else meaning(arg) for arg in term.args]
+            other = seen.setdefault(key, term)
+            if meaning(other) != meaning(term) and solver.once(equate_quotients, term, other):
+                add_congruence(solver, term, other)
+
+
+def invert_exponentials(solver: Solver) -> None:
+    """Where an equation gives a name to `exp(y)` or `log(y)`, state the inverse law, for congruence to use."""
+    symbols = {term.symbol for term in solver.objects()}
+    for belief, comparison in solver.comparisons() if s.EXP in symbols and s.LOG in symbols else ():
+        for side in belief.literal.core.args if comparison.relation == "==" and belief.lemma is None else ():
+            if side.symbol in (s.EXP, s.LOG) and solver.once(invert_exponentials, side):
+                name = "analysis.log-exp" if side.symbol is s.EXP else "foundations.log"
+                with suppress(MissingLemmaError):
+                    solver.add_theorem(solver.search.use(name, side.args[0]))
+
+
+PREPARATIONS: tuple[Theory, ...] = (resolve_conditionals, equate_quotients, invert_exponentials)
 
 
 def refute_case(passes: Sequence[algebra.Pass], solver: Solver) -> None:

@@ -1,6 +1,7 @@
 """Solving the equations away: inverses are cleared, tuned parameters substituted and roots made the variables."""
 
 from collections.abc import Iterator, Sequence
+from math import gcd
 
 from flint import fmpq, fmpz
 
@@ -11,7 +12,7 @@ from certify.provers.ground.atoms import atom_number, real
 from certify.provers.ground.conditionals import first_conditional
 from certify.provers.ground.facts import Fact, Part, Sign, compare_roots, deduce, deduce_zero, vanishing
 from certify.provers.ground.frame import Frame, Poly, degree_in, number_in, primitive, variables
-from certify.provers.ground.signs import root_facts
+from certify.provers.ground.signs import LARGEST_ROOT, root_facts
 from certify.provers.ground.system import Rule, System
 from certify.provers.ground.tidying import tidy, tidy_all
 from certify.provers.search import ExhaustedError, MissingLemmaError, Search
@@ -21,21 +22,13 @@ _PRECISION = 1 << 24  # of the bounds given to roots of constants
 
 
 class Elimination:
-    """Reduces facts, and a `denial` that is kept apart from them, to `system`. Raises `AbsurdError` if they clash.
-
-    Unless `parametrize` is set, a root is never made a variable by solving for something under it.
-    """
+    """Reduces facts, and a `denial` that is kept apart from them, to `system`. Raises `AbsurdError` if they clash."""
 
     def __init__(
-        self,
-        frame: Frame,
-        facts: Sequence[Fact[Polynomial]],
-        denial: Fact[Polynomial] | None,
-        search: Search,
-        parametrize: bool = True,
+        self, frame: Frame, facts: Sequence[Fact[Polynomial]], denial: Fact[Polynomial], search: Search
     ) -> None:
-        self.frame, self.search, self.parametrize = frame, search, parametrize
-        self.denial = denial and frame.adopt(denial)
+        self.frame, self.search = frame, search
+        self.denial = frame.adopt(denial)
         self.rules: list[Rule] = []  # the substitutions made, in order
         self._roots: list[int] = []
         self.system = System(frame, [], search)
@@ -50,30 +43,19 @@ class Elimination:
         bounds = [bound for rule in radicals.values() for bound in self._enclosure(rule)]
         self.system = System(frame, [*self.system.facts, *bounds], search, self.system.equations, [*radicals.values()])
 
-    def express(self, p: Poly) -> tuple[Poly, Poly]:
-        """A numerator and a denominator for `p` in the variables that remain."""
-        denominator = self.frame.one
-        for rule in (*self.rules, *self.system.radicals, *self.system.radicals):
-            above, _, p = rule.divide(p, self.frame)
-            below, _, denominator = rule.divide(denominator, self.frame)
-            p, denominator = p * rule.lead.polynomial ** len(below), denominator * rule.lead.polynomial ** len(above)
-        common = p.gcd(denominator)
-        return p / common, denominator / common
-
     def _update(self, facts: Sequence[Fact[Poly]]) -> None:
         self.system = tidy_all(self.frame, facts, self.search)
-        if self.denial:
-            self.denial, *more = tidy(self.denial, self.system) or [self.denial]
-            if more:
-                self.system = tidy_all(self.frame, [*self._facts(), *more], self.search)
+        self.denial, *more = tidy(self.denial, self.system) or [self.denial]
+        if more:
+            self.system = tidy_all(self.frame, [*self._facts(), *more], self.search)
 
     def _facts(self) -> list[Fact[Poly]]:
         return [*self.system.facts, *self.system.equations]
 
     def _apply(self, rule: Rule, facts: Sequence[Fact[Poly]], keeping: Sequence[Fact[Poly]] = ()) -> None:
         facts = [rule.applied(fact, self.frame) for fact in facts]
-        self.denial = self.denial and rule.applied(self.denial, self.frame)
-        size = sum(len(fact.polynomial) for fact in (*facts, *filter(None, [self.denial])))
+        self.denial = rule.applied(self.denial, self.frame)
+        size = sum(len(fact.polynomial) for fact in (*facts, self.denial))
         self.search.spend(2 + size // 6)
         self._update([*keeping, *[fact for fact in facts if len(fact.polynomial) <= _LONGEST]])
 
@@ -97,29 +79,33 @@ class Elimination:
     def _is_root(self, variable: int) -> bool:
         return self.frame.atoms[variable].symbol in (s.SQRT, s.RPOW)
 
+    def _defining(self, variable: int) -> Sequence[Fact[Poly]]:
+        """The equations that must stay as they are if the variable is a root: those that are no binomials in others."""
+        equations = self.system.equations if self._is_root(variable) else ()
+        return [e for e in equations if len(e.polynomial) > 2 or len(variables(e.polynomial)) == 1]
+
     def _cost(self, equation: Fact[Poly], variable: int) -> tuple[int, ...] | None:
         atoms, p = self.frame.atoms, equation.polynomial
         term, lead = atoms[variable], p.derivative(variable)
         held = variables(p)
         under_root = any(self._is_root(other) and degree_in(p, other) > 1 for other in held)
-        if not term.free and any(atoms[other].free for other in held) and term.symbol is not s.DIV:
-            if not first_conditional(term):
-                return None
+        is_constant = not term.free and term.symbol is not s.DIV and not first_conditional(term)
+        if is_constant and any(atoms[other].free for other in held):
+            return None
         if first_conditional(term) and p.total_degree() == 1:
             tier = 0
         elif term.symbol is s.DIV:
             tier = 1
-        elif under_root and not self.parametrize:
+        elif under_root and any(degree_in(other.polynomial, variable) > 1 for other in self._defining(variable)):
             return None
         else:
-            tier = 3 if under_root else 2 if p.total_degree() > 1 or self.parametrize else 1
+            tier = 3 if under_root else 2
         others = sum(degree_in(other.polynomial, variable) for other in self.system.equations)
         uses = sum(degree_in(fact.polynomial, variable) for fact in self.system.facts)
-        plain = int(term.symbol is s.LOG and not self.parametrize)
         return (
             tier,
-            plain,
             len(p),
+            len(held),
             len(lead),
             others if tier else -term.depth,
             int(lead.total_degree()),
@@ -160,8 +146,8 @@ class Elimination:
 
     def _take_root(self) -> bool:
         """Turn `lead*x^q == value` into a linear equation, where that needs roots of variables and numbers only."""
-        for equation in self.system.equations if self.parametrize else ():
-            for rule in self._pure_rules(equation):
+        for equation in self.system.equations:
+            for rule in sorted(self._pure_rules(equation), key=lambda rule: rule.degree):
                 if facts := self._extracted(rule):
                     linear = degree_in(facts[0].polynomial, rule.variable) == 1 and facts[0].relation == "=="
                     self._update([*[fact for fact in self._facts() if fact is not equation or not linear], *facts])
@@ -184,11 +170,11 @@ class Elimination:
             root *= (factor * sign.direction) ** (count // degree)
             known += [sign.fact] * (count // degree)
             if count % degree:
-                missing = missing or sign.fact
+                missing = missing or (sign.fact, degree // gcd(degree, count))
         if unit <= 0 or (root.is_one() and lead.is_one() and missing):
             return None
         if missing:
-            return self._adjoin(missing, degree)
+            return self._adjoin(*missing)
         whole, radicand = _split_power(unit, degree)
         left, parts = lead * frame.generators[rule.variable], [Part(ONE, [rule.equation], [lead ** (degree - 1)])]
         root *= whole
@@ -230,7 +216,7 @@ class Elimination:
             return None
         term = s.SQRT(inner) if degree == 2 else s.RPOW(inner, number(fmpq(1, degree)))
         atom = atom_number(term)
-        if atom is None or atom in self.frame.index:
+        if atom is None or degree > LARGEST_ROOT or atom in self.frame.index:
             return None
         try:
             facts = root_facts(term, Sign(1, base), self.search)

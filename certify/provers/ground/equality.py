@@ -6,16 +6,17 @@ from functools import cache, lru_cache, partial
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import combine
 from certify.kernel.logic import apply, assume, chain, discharge, generalize, rewrite
-from certify.kernel.normal import ONE, Monomial, is_numeric, meaning
+from certify.kernel.normal import ONE, Monomial, Polynomial, is_numeric, meaning
 from certify.kernel.terms import Term, Var, app, number, subterms
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import PROP
+from certify.kernel.types import PROP, REAL
 from certify.provers.derived import fresh
-from certify.provers.ground.atoms import atom_number, quotient, real
+from certify.provers.ground.atoms import atom_number, difference, quotient, real
 from certify.provers.ground.solver import Solver
 
 _INTERPRETED = (s.IF, s.ABS, s.MIN, s.MAX, s.EQ, s.FORALL, s.EXISTS)
 _SUBSTITUTIONS = 40
+_ALIKE = 6
 
 
 @lru_cache(maxsize=1 << 14)
@@ -97,11 +98,21 @@ def close_congruences(solver: Solver) -> None:
     for terms in by_head.values():
         if len(terms) > 1:
             solver.search.spend(len(terms) // 20)
-            seen: dict[Hashable, Term] = {}
+            seen: dict[Hashable, list[Term]] = {}
             for term in terms:
-                other = seen.setdefault(tuple(map(classes.value, term.args)), term)
-                if other is not term and classes.value(other) != classes.value(term):
-                    _congruence(solver, term, other)
+                alike = seen.setdefault(tuple(map(classes.value, term.args)), [])
+                other = next((other for other in alike[:_ALIKE] if _may_match(solver, term, other)), None)
+                if other is None:
+                    alike.append(term)
+                elif classes.value(other) != classes.value(term):
+                    add_congruence(solver, term, other)
+
+
+def _may_match(solver: Solver, left: Term, right: Term) -> bool:
+    """Real arguments are equal in every model or can all be told apart in one, so they never call for a split."""
+    pairs = zip(left.args, right.args, strict=True)
+    gaps = [difference(a, b) for a, b in pairs if a.type is REAL and a is not b]
+    return all(all(map(solver.atoms.is_integer, gap)) or solver.forces(gap) for gap in gaps)
 
 
 def _project(solver: Solver, terms: Sequence[Term]) -> None:
@@ -111,7 +122,7 @@ def _project(solver: Solver, terms: Sequence[Term]) -> None:
             solver.add_theorem(solver.search.use("foundations.snd", *term.args))
 
 
-def _congruence(solver: Solver, left: Term, right: Term) -> None:
+def add_congruence(solver: Solver, left: Term, right: Term) -> None:
     differing = [i for i, (a, b) in enumerate(zip(left.args, right.args, strict=True)) if meaning(a) != meaning(b)]
     equations = [s.EQ(left.args[index], right.args[index]) for index in differing]
 
@@ -154,7 +165,8 @@ def _match_factors(solver: Solver, monomial: Monomial, other: Monomial) -> None:
     for atom in atoms.ordered(monomial):
         if monomial.count(atom) > other.count(atom):
             for twin in atoms.ordered(other):
-                if other.count(twin) > monomial.count(twin) and not solver.value({(atom,): ONE, (twin,): -ONE}):
+                gap: Polynomial = {(atom,): ONE, (twin,): -ONE}
+                if other.count(twin) > monomial.count(twin) and not solver.value(gap) and solver.forces(gap):
                     rest = atoms.product(quotient(monomial, (atom,)) or ())
                     _multiply_equation(solver, real(atoms[atom]), real(atoms[twin]), rest)
                     return

@@ -166,7 +166,7 @@ def by_projection(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:
             continue
         wider = prover.below()
         wider.spent = prover.spent - {variable}
-        bounds, new = limits(wider, variable), []
+        bounds, new = limits(wider, variable), list[Fact[Poly]]()
         for low in bounds:
             for high in bounds:
                 if low.direction > 0 > high.direction and low.power == high.power and len(new) < _RESOLVENTS:

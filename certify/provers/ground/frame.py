@@ -1,6 +1,6 @@
 """FLINT polynomials whose generators stand for the atoms of one problem."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -10,7 +10,7 @@ from certify.provers.ground.atoms import Atoms, content
 from certify.provers.ground.facts import Fact
 
 Poly = fmpq_mpoly
-_SPARE = 4  # generators left for roots that turn up later
+_SPARE = 6  # generators left for terms that turn up later
 
 
 class Frame:
@@ -57,6 +57,9 @@ class Frame:
             p, rest = divmod(p, generator)
             found.append(rest)
         return found or [self.zero]
+
+    def substitute(self, p: Poly, values: Mapping[int, Poly]) -> Poly:
+        return p.compose(*[values.get(index, generator) for index, generator in enumerate(self.generators)])
 
     def factor(self, p: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
         if p.total_degree() == 1:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
+from flint import fmpq
+
 from certify.provers.ground.expansions import limits
 from certify.provers.ground.facts import Fact
 from certify.provers.ground.frame import Poly, degree_in, variables
@@ -14,10 +16,7 @@ _TRIED = 5
 def _conditions(prover: Prover, p: Poly) -> Iterator[Poly]:
     held, generators = sorted(variables(p), key=lambda v: -degree_in(p, v)), prover.frame.generators
     yield from (generators[variable] for variable in held)
-    diagonals = [
-        (len(p.compose(*[generators[v] if i == u else g for i, g in enumerate(generators)])), u, v)
-        for u, v in combinations(held, 2)
-    ]
+    diagonals = [(len(prover.frame.substitute(p, {u: generators[v]})), u, v) for u, v in combinations(held, 2)]
     yield from (generators[u] - generators[v] for size, u, v in sorted(diagonals) if size < len(p))
     for variable in held:
         bounds = [limit for limit in limits(prover, variable) if limit.power == 1]
@@ -27,9 +26,7 @@ def _conditions(prover: Prover, p: Poly) -> Iterator[Poly]:
         else:
             yield generators[variable] - 1
             if bounds:
-                yield bounds[-1].fact.polynomial - abs(
-                    bounds[-1].offset.leading_coefficient() if bounds[-1].offset else 1
-                )
+                yield bounds[-1].fact.polynomial - max([abs(c) for c in bounds[-1].offset.coeffs()], default=fmpq(1))
 
 
 def by_guess(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:

@@ -29,6 +29,8 @@ def connected(system: System, p: Poly) -> tuple[list[Fact[Poly]], list[Fact[Poly
     held, facts = set(variables(p)), [*system.facts, *system.equations]
     for _ in range(2):
         held.update(*[names for fact in facts if not held.isdisjoint(names := variables(fact.polynomial))])
+    fixed = [[rule.variable] for rule in system.radicals if rule.value.is_constant()]  # their bounds are long numbers
+    facts = [f for f in facts if f.relation != ">" or len(f.polynomial) == 1 or variables(f.polynomial) not in fixed]
     facts = [fact for fact in facts if held.issuperset(variables(fact.polynomial))]
     return [f for f in facts if f.relation != "=="], [f for f in facts if f.relation == "=="], sorted(held)
 
@@ -37,14 +39,15 @@ def products_up_to(
     facts: Sequence[Fact[Poly]], one: Poly, degree: int, most: int
 ) -> list[tuple[Poly, list[Fact[Poly]]]]:
     """The products of facts of at most this degree, those of fewest factors first."""
-    found: list[tuple[Poly, list[Fact[Poly]], int]] = [(one, [], 0)]
-    degrees = [max(1, fact.polynomial.total_degree()) for fact in facts]
-    for product, factors, first in found:
-        room = degree - product.total_degree()
+    found: list[tuple[Poly, list[Fact[Poly]], int, int]] = [(one, [], 0, degree)]
+    degrees = [max(1, int(fact.polynomial.total_degree())) for fact in facts]
+    for product, factors, first, room in found:
         for index in range(first, len(facts)):
             if degrees[index] <= room and len(found) < most:
-                found.append((product * facts[index].polynomial, [*factors, facts[index]], index))
-    return [(product, factors) for product, factors, _ in found]
+                found.append(
+                    (product * facts[index].polynomial, [*factors, facts[index]], index, room - degrees[index])
+                )
+    return [(product, factors) for product, factors, _, _ in found]
 
 
 def monomials_up_to(held: Sequence[int], degree: int) -> Iterator[Monomial]:
@@ -58,7 +61,7 @@ def by_all_products(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:
     lowest = max(int(fact.polynomial.total_degree()) for fact in (denial, *facts))
     for degree in range(max(lowest, 1), lowest + 3):
         products = products_up_to([denial, *facts], frame.one, degree, _MOST)[1:]
-        prover.search.spend(sum(len(product) for product, _ in products) // 25)
+        prover.search.spend(sum(len(product) for product, _ in products) // 10)
         rows = [
             Row(sparse(product), ">" if all(f.strict for f in factors) else ">=", Part(ONE, factors))
             for product, factors in products
@@ -96,7 +99,7 @@ def _support(rows: Sequence[Row], prover: Prover) -> list[Row]:
     program.col_upper_ = [highspy.kHighsInf] * columns
     program.row_lower_ = program.row_upper_ = [1.0] + [0.0] * len(numbering)
     program.a_matrix_.start_, program.a_matrix_.index_, program.a_matrix_.value_ = starts, indices, values
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, setting in (("output_flag", False), ("threads", 1), ("simplex_iteration_limit", 4000)):
         solver.setOptionValue(option, setting)
     solver.passModel(program)

@@ -68,6 +68,16 @@ class Linear(Generic[Reason]):
         limit = -p.get((), ZERO)
         self.bound(self.form(p), limit, relation == ">", limit if relation == "==" else None, reason)
 
+    def probe(self, form: Form, limit: fmpq, strict: bool, reason: Reason) -> list[tuple[Reason, fmpq]] | None:
+        """The contradiction that one more lower bound would cause. The constraints and the model stay as they are."""
+        mark, values = self.simplex.mark(), list(self.simplex.values)
+        self.bound(form, limit, strict, None, reason)
+        try:
+            return self.check()
+        finally:
+            self.simplex.restore(mark)
+            self.simplex.values[:] = values
+
     def check(self) -> list[tuple[Reason, fmpq]] | None:
         """None if there is a model; otherwise the weights with which the constraints add up to a contradiction."""
         blocks = self.simplex.check()
@@ -83,21 +93,10 @@ def entailed(linear: Linear[Fact[Any]], p: Polynomial, write: Write[Polynomial])
         form = form or linear.form(p)
         target = p if direction > 0 else scaled(p, -ONE)
         for strict in (True, False) if value else (False,):
-            mark = linear.simplex.mark()
-            linear.bound((form[0], -direction * form[1]), target.get((), ZERO), not strict, None, DENIAL)
-            try:
-                blocks = linear.check()
-            finally:
-                linear.simplex.restore(mark)
-            if blocks:
-                linear.check()
+            if blocks := linear.probe((form[0], -direction * form[1]), target.get((), ZERO), not strict, DENIAL):
                 parts = [Part(weight, [fact]) for fact, weight in blocks]
-                return Sign(
-                    direction,
-                    _copied(target, strict, parts) or by_denial(target, ">" if strict else ">=", parts, write),
-                )
-            if direction * linear.value(p) < 0:
-                break
+                found = _copied(target, strict, parts) or by_denial(target, ">" if strict else ">=", parts, write)
+                return Sign(direction, found)
     return None
 
 

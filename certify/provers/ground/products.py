@@ -146,7 +146,7 @@ def refute_by_products(
     for generation in range(_GENERATIONS + 1):
         if parts := program.refute(rows):
             return parts
-        wanted = dict.fromkeys(m for row in rows for m in row.polynomial if 1 < len(m) and m not in seen)
+        wanted = dict.fromkeys(m for row in rows for m in row.polynomial if len(m) > 1 and m not in seen)
         seen.update(wanted)
         rows = []
         for monomial in wanted:

@@ -36,8 +36,8 @@ class Prover:
                 return found and deduce(p, [Part(ONE, [found]), *parts], self.frame.write, scale)
         if evident := self.evident(p, strict):
             return evident
-        if parts := self.system.absurdity():
-            return by_denial(p, ">", parts, self.frame.write)
+        if absurd := self.system.absurdity():
+            return by_denial(p, ">", absurd, self.frame.write)
         key = str(p), strict, self.spent, self.guesses
         if key not in self._results and self.depth < _DEEPEST:
             self._results[key] = None
@@ -85,6 +85,12 @@ class Prover:
         result.system, result._results = self.system.extended(*added), {}
         if assumed:
             result.samples = Samples(result.system, self.samples, added)
+        return result
+
+    def within(self, system: System) -> "Prover":
+        """The prover for the same problem in other variables."""
+        result = self.below()
+        result.system, result.samples, result._results = system, Samples(system), {}
         return result
 
     def by_cases(self, condition: Poly, method: Callable[["Prover"], Fact[Poly] | None]) -> Fact[Poly] | None:

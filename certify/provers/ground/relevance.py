@@ -11,7 +11,7 @@ from certify.provers.ground.facts import Fact
 from certify.provers.ground.signs import TRANSCENDENTAL
 
 OPERATIONS = (s.DIV, s.SQRT, *TRANSCENDENTAL)
-_SEEN_THROUGH = (*OPERATIONS, s.FLOOR, s.CEIL)
+_SEEN_THROUGH = (*OPERATIONS, s.FLOOR, s.CEIL, s.ABS, s.MIN, s.MAX)
 
 
 @cache
@@ -41,7 +41,7 @@ def binding(facts: Sequence[Fact[Polynomial]], atoms: Atoms, kept: set[int]) -> 
             tied.update(inner_atoms(term))
     remaining = list(facts)
     for _ in range(4):
-        rising, falling, equated = set(), set(), set()
+        rising, falling, equated = set[int](), set[int](), set[int]()
         fixed = set(tied)
         for fact in remaining:
             for monomial, coefficient in fact.polynomial.items():

@@ -91,8 +91,8 @@ class Samples:
                 return
             system.search.spend(1 + (len(facts) + len(constrained)) // 6)
             self._random.shuffle(free)
-            if point := self._draw(sorted(free, key=lambda v: bool(system.frame.atoms[v].free)), roots, held):
-                yield point
+            if drawn := self._draw(sorted(free, key=lambda v: bool(system.frame.atoms[v].free)), roots, held):
+                yield drawn
 
     def _draw(
         self, order: Sequence[int], roots: dict[int, Rule], facts: Sequence[tuple[Fact[Poly], set[int]]]

@@ -9,7 +9,7 @@ from flint import fmpq
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
 from certify.kernel.logic import propagate
-from certify.kernel.normal import ONE, TRUTH, Polynomial, constant, is_numeric, meaning, multiply, polynomial
+from certify.kernel.normal import ONE, TRUTH, Polynomial, add, constant, is_numeric, meaning, multiply, polynomial
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
@@ -25,7 +25,19 @@ from certify.provers.ground.atoms import (
     scaled,
     value_of,
 )
-from certify.provers.ground.facts import DENIAL, Fact, Part, Sign, conclude, contradiction, deduce, refute, stated
+from certify.provers.ground.facts import (
+    DENIAL,
+    Fact,
+    Part,
+    Sign,
+    by_denial,
+    conclude,
+    contradiction,
+    deduce,
+    refute,
+    rounded,
+    stated,
+)
 from certify.provers.ground.linear import Linear, entailed
 from certify.provers.ground.literals import literal
 from certify.provers.search import Search, instance
@@ -54,7 +66,7 @@ def root_facts(term: Term, base: Sign, search: Search) -> list[Fact[Polynomial]]
         claims = s.GE(term, ZERO_TERM), s.EQ(s.POW(term, number(2, INT)), x)
         name, arguments = "foundations.sqrt", []
     else:
-        m, n = number(abs(exponent.p), INT), number(exponent.q, INT)
+        m, n = number(abs(int(exponent.p)), INT), number(int(exponent.q), INT)
         arguments = [term.args[1], m, n]
         if exponent > 0:
             name, claims = "analysis.rational-power", (s.GE(term, ZERO_TERM), s.EQ(s.POW(term, n), s.POW(x, m)))
@@ -233,11 +245,24 @@ class Signs:
                 self.add_theorems(
                     [self.search.use("foundations.pow-neg", args[0], count, propagate(s.TRUE, ()), nonzero())]
                 )
+        elif symbol is s.FLOOR or symbol is s.CEIL:
+            self._round_sign(atom)
         elif symbol in TRANSCENDENTAL:
             for arg in args:
                 if is_numeric(arg):
                     self.explore(arg)
             self.laws(atom)
+
+    def _round_sign(self, atom: Term) -> None:
+        """Pass the sign of a number on to its floor or ceiling, for which the facts already hold the bounds."""
+        x = atom.args[0]
+        if self.of(x) and atom.symbol is s.FLOOR:
+            self._side(s.SUB(x, ONE_TERM), False)
+        for term in (atom, s.ADD(atom, number(1, INT))):
+            sign = entailed(self._linear, polynomial(term), self.atoms.term)
+            if sign and sign.fact.strict:
+                self.add(rounded(sign.fact, self.atoms))
+                return
 
     def _side(self, term: Term, strict: bool) -> Sign | None:
         sign = self.of(term)
@@ -288,7 +313,10 @@ class Signs:
             target = scaled(polynomial(atom), fmpq(sign.direction))
             self.add(deduce(target, [Part(ONE, []), Part(ONE, [equation])], self.atoms.term, [sign.fact]))
         if sign is None or not sign.fact.strict:
-            self.add(stated(s.NOT(s.EQ(divisor, ZERO_TERM)), nonzero))
+            p, q = polynomial(atom), polynomial(divisor)
+            parts = [Part(ONE, [DENIAL], [q]), Part(ONE, [equation], [add(multiply(p, q), {(): ONE})])]
+            square = by_denial(multiply(p, p), ">", parts, self.atoms.term)
+            self.add(stated(s.NOT(s.EQ(divisor, ZERO_TERM)), nonzero), square)
 
     def _define_root(self, atom: Term, exponent: fmpq | None) -> None:
         strict = exponent is not None and exponent < 0

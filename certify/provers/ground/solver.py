@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from flint import fmpq
 
 from certify.kernel.logic import propagate
-from certify.kernel.normal import TRUTH, Monomial, Polynomial
+from certify.kernel.normal import TRUTH, ZERO, Monomial, Polynomial
 from certify.kernel.symbols import TRUE
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
@@ -92,6 +92,14 @@ class Solver:
 
     def value(self, p: Polynomial) -> fmpq:
         return self.linear.value(p)
+
+    def forces(self, p: Polynomial) -> bool:
+        """Whether the linear constraints leave `p`, which is zero in the model, no other value."""
+        if not any(p):
+            return True
+        self.search.spend()
+        (variable, ratio), offset, reason = self.linear.form(p), p.get((), ZERO), self.beliefs[TRUTH]
+        return all(self.linear.probe((variable, sign * ratio), -sign * offset, True, reason) for sign in (1, -1))
 
     def refuted(self, absurd: Theorem) -> None:
         """Close the case at hand with a proof of `false` from the proofs of its beliefs."""

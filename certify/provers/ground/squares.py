@@ -142,9 +142,10 @@ def _solve(blocks: Sequence[Block], multiples: Sequence[Multiple], prover: Prove
         if solution is None:
             return None
         ranges = semidefinite.ranges(solution, sizes)
+        digits = max(value.height_bits() for column in columns for value in column.values()) // 4
         full = all(span is None for span in ranges)
         for bits in (6, 12, 24, 36) if full else (24,):
-            prover.search.spend(5 + len(columns) * height // 600)
+            prover.search.spend(5 + len(columns) * height * (100 + height * digits) // 60_000)
             exact = _corrected(columns, height, solution, bits)
             if exact and (parts := _parts(blocks, multiples, iter(exact))):
                 return parts

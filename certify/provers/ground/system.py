@@ -104,7 +104,7 @@ class System:
             self._signs[key] = None
             self.search.spend(1 + len(p) // 12)
             best = None
-            for method in (self._by_fact, self._by_coefficients, self._by_factors, self._by_linear):
+            for method in (self._by_fact, self.by_coefficients, self._by_factors, self._by_linear):
                 found = method(p)
                 best = found if found and found.fact.strict else best or found
                 if best and best.fact.strict:
@@ -143,7 +143,7 @@ class System:
                 squared += [factor] * (count // 2)
         return direction, Part(abs(unit), known, squared)
 
-    def _by_coefficients(self, p: Poly) -> Sign | None:
+    def by_coefficients(self, p: Poly) -> Sign | None:
         if len(p) == 1 and p.total_degree() == 1 and p.leading_coefficient() == 1:
             return None
         parts, direction, generators = [], 0, self.frame.generators

@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 
 from certify.kernel.normal import ONE
-from certify.provers.ground.facts import DENIAL, Fact, Part, by_denial, contradiction, deduce, deduce_zero, rounded
+from certify.provers.ground.facts import (
+    DENIAL,
+    Fact,
+    Part,
+    by_denial,
+    contradiction,
+    deduce,
+    deduce_zero,
+    rounded,
+    vanishing,
+)
 from certify.provers.ground.frame import Frame, Poly, number_in, primitive, sparse_fact, variables
 from certify.provers.ground.signs import AbsurdError
 from certify.provers.ground.system import System
@@ -27,6 +37,10 @@ def _system(frame: Frame, facts: Sequence[Fact[Poly]], search: Search) -> System
         key = str(fact.polynomial), fact.relation == "=="
         if key not in distinct or fact.strict > distinct[key].strict:
             distinct[key] = fact
+    for fact in list(distinct.values()):
+        opposite = distinct.get((str(-fact.polynomial), False))
+        if fact.relation == ">=" and opposite and fact.polynomial.leading_coefficient() > 0 and not opposite.strict:
+            distinct.setdefault((str(fact.polynomial), True), vanishing(fact, opposite, frame.write))
     equations = [fact for fact in distinct.values() if fact.relation == "=="]
     return System(frame, [fact for fact in distinct.values() if fact.relation != "=="], search, equations)
 
@@ -40,6 +54,11 @@ def tidy(fact: Fact[Poly], system: System) -> list[Fact[Poly]]:
             raise AbsurdError(contradiction([Part(-ONE if value > 0 else ONE, [fact])]))
         return []
     unit, factors = frame.factor(p)
+    if fact.relation == ">=" and unit > 0 and all(count % 2 == 0 for _, count in factors):
+        return []
+    evident = system.by_coefficients(p) if len(p) > 1 and fact.relation != "==" else None
+    if evident and evident.direction > 0 and evident.fact.strict >= fact.strict:
+        return []
     if len(factors) == 1 and (factors[0][1] == 1 or (factors[0][1] == 2 and fact.strict and unit > 0)):
         sign = system.sign(factors[0][0]) if factors[0][1] == 2 else None
         if sign is None:

@@ -90,7 +90,7 @@ class _Line:
 def _simple_between(low: fmpq, high: fmpq) -> fmpq:
     """A short dyadic number in the middle half of an interval."""
     unit = fmpq(2) ** ((high - low).p.bit_length() - (high - low).q.bit_length() - 2)
-    return ((low + high) / (2 * unit)).round() * unit
+    return fmpq(((low + high + unit) / (2 * unit)).floor()) * unit
 
 
 def by_subdivision(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:
