@@ -98,7 +98,7 @@ class Context:
         return var(name, type)
 
     def fresh_for(self, function: Term) -> Var:
-        return self.fresh(bound_name(function), function.type.args[0], function)
+        return self.fresh(bound_name(function).rstrip("'"), function.type.args[0], function)
 
     def fixing(self, variable: Var) -> "Context":
         return self._child(variable, lambda: self.but(variables=(*self.variables, variable)))

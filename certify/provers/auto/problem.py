@@ -69,7 +69,9 @@ class Problem:
             return proof
         stages = [self._instantiate, self._signs]
         if main:
-            stages = [self._expand, self._pointwise, self._signs, self._exchange, self._lift, self._equate]
+            mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
+            stages = [self._expand, self._pointwise, self._signs, self._lift, self._equate]
+            stages.insert(1 if mixed else 3, self._exchange)
             stages += [self._instantiate, self._enumerate]
         elif self._operators(self.goal):
             stages += [self._expand, self._pointwise]

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from certify.kernel import symbols as s
-from certify.kernel.logic import assume, discharge, generalize
-from certify.kernel.terms import Term, Var, app
+from certify.kernel.logic import assume, discharge, generalize, propagate, rewrite
+from certify.kernel.terms import Lam, Term, Var, app
 from certify.kernel.theorem import Theorem
 from certify.provers.auto.context import Context
 from certify.provers.auto.rules import bound_name
@@ -30,6 +31,17 @@ class State:
 
     def fixing(self, name: str, variable: Var) -> "State":
         return replace(self, scope=self.scope.bind(name, variable), context=self.context.fixing(variable))
+
+    def naming_parts(self, predicate: Term, value: Term) -> "State":
+        """Name the parts of `value`, if the predicate's variable was written as a tuple such as `(a, x)`."""
+        hint = predicate.hint if isinstance(predicate, Lam) else ""
+        names = hint[1:-1].split(", ") if hint.count("(") == 1 else []
+        scope = self.scope
+        for position, name in enumerate(names, 1):
+            is_last = position == len(names) or value.type.name != "pair"
+            scope = scope.bind(name, value if is_last else s.FST(value))
+            value = value if is_last else s.SND(value)
+        return replace(self, scope=scope)
 
     def having(self, name: str | None, fact: Theorem) -> "State":
         context = self.context.but(hypotheses=self.context.hypotheses | fact.hypotheses)
@@ -64,36 +76,51 @@ def introduce(
     An entry is a name, a variable to use again, or None for the goal's own name. `antecedents` caps their number.
     """
     whole, pending, labels = goal, list(variables), iter(hypotheses)
-    opened: list[Term] = []
-    kinds: list[bool] = []
+    opened: list[Term | Theorem] = []  # variables, and the theorems of hypotheses and substitutions
+    assumed = 0
+    name = ""
     while True:
         if goal.symbol is s.FORALL and pending:
             predicate, entry = goal.args[0], pending.pop(0)
-            name = entry if isinstance(entry, str) else bound_name(predicate)
+            name = entry if isinstance(entry, str) else "" if entry else bound_name(predicate)
             variable = entry if isinstance(entry, Var) else state.context.fresh(name, predicate.type.args[0], goal)
-            state = state if isinstance(entry, Var) else state.fixing(name, variable)
+            state = state.fixing(name, variable).naming_parts(predicate, variable) if name else state
             opened.append(variable)
-            kinds.append(True)
             goal = app(predicate, variable)
-        elif goal.symbol is s.IMPLIES and (antecedents is None or kinds.count(False) < antecedents):
-            state = state.assuming(next(labels, None), goal.args[0])
-            opened.append(goal.args[0])
-            kinds.append(False)
-            goal = goal.args[1]
+        elif goal.symbol is s.IMPLIES and assumed != antecedents:
+            hypothesis, goal = goal.args
+            label, assumed = next(labels, None), assumed + 1
+            abbreviates = name and opened and _abbreviates(hypothesis, opened[-1])
+            opened.append(assume(hypothesis))
+            if abbreviates:  # a `let` for a function or a law is put in at once, so that lemmas about it match
+                opened.append(substitution := rewrite(goal, [assume(hypothesis)]))
+                goal = substitution.conclusion.args[1]
+                state = replace(state, scope=state.scope.bind(name, hypothesis.args[1]))
+            if label or not abbreviates:
+                state = state.assuming(label, hypothesis)
         else:
             break
     if pending:
         raise StepError("the goal has no further `forall` to fix a variable for")
+    return goal, state, lambda proof: restate(_close(proof, opened), whole)
 
-    def finish(proof: Theorem) -> Theorem:
-        end = len(opened)
-        while end:
-            start = end - 1
-            while start and kinds[start - 1] == kinds[end - 1]:
-                start -= 1
-            run = opened[start:end]
-            proof = generalize(proof, [v for v in run if isinstance(v, Var)]) if kinds[start] else discharge(proof, run)
-            end = start
-        return restate(proof, whole)
 
-    return goal, state, finish
+def _abbreviates(hypothesis: Term, last: object) -> bool:
+    if hypothesis.symbol is not s.EQ or hypothesis.args[0] is not last:
+        return False
+    value = hypothesis.args[1]
+    return value.type.name in ("fun", "pair") and last not in value.free
+
+
+def _close(proof: Theorem, opened: list[Term | Theorem]) -> Theorem:
+    """Undo the introductions, last first, with one step for each run of the same kind."""
+    for kind, group in groupby(reversed(opened), key=lambda entry: entry.rule if isinstance(entry, Theorem) else ""):
+        run = list(group)[::-1]
+        theorems = [entry for entry in run if isinstance(entry, Theorem)]
+        if kind == "assume":
+            proof = discharge(proof, [theorem.conclusion for theorem in theorems])
+        elif kind == "rewrite":
+            proof = propagate(theorems[0].conclusion.args[0], [proof, *theorems])
+        else:
+            proof = generalize(proof, [entry for entry in run if isinstance(entry, Var)])
+    return proof

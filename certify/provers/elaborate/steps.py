@@ -140,9 +140,10 @@ class _Elaborator:
                 existence = propagate(conjuncts_of(claim)[-1], [existence])
             predicate = existence.conclusion.args[0]
             variable = state.context.fresh(name, predicate.type.args[0], goal, predicate)
-            undo.append(lambda proof, known=existence, v=variable: exists_elim(known, v, proof, search))  # type: ignore[misc]
+            undo.append(partial(exists_elim, existence, variable, search=search))
             last = position == len(step.names) - 1
-            state = state.fixing(name, variable).assuming(step.name if last else None, app(predicate, variable))
+            state = state.fixing(name, variable).naming_parts(predicate, variable)
+            state = state.assuming(step.name if last else None, app(predicate, variable))
             existence = state.facts[-1]
         return state
 
