@@ -12,17 +12,18 @@ from certify.kernel.logic import assume
 from certify.kernel.terms import Term, Var, number, substitute, subterms
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.cases import split
 from certify.provers.analytic.constants import is_moderate, magnitude, rounded
-from certify.provers.analytic.domain import Domain, Move
+from certify.provers.analytic.domain import Domain
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import weight
+from certify.provers.analytic.shapes import is_polynomial, weight
 from certify.provers.derived import restate
 
 _PRECISION = 128
 _DEPTH = 44
-_CELLS = 1500
+_FEW_CELLS, _CELLS = 100, 1500
 _NEAR = arb(2) ** -24  # a cell this close to an end shows whether the end is a touching point
 
 
@@ -32,7 +33,7 @@ class _Cells:
     def __init__(self, domain: Domain, goal: Fact) -> None:
         self.domain, self.goal, self.variables = domain, goal, poly.variables_of(goal.term)
         self.limits = [bound for v in self.variables for bound in domain.projected([v]).domain.bounds(v)]
-        self.cost = 1 + sum(1 for _ in subterms(goal.term)) * len(self.variables) // 12
+        self.cost = 1 + sum(1 for _ in subterms(goal.term)) * len(self.variables) // 16
         self.comparison, self.evaluator = Comparison(goal.proposition, self.variables), Evaluator(_PRECISION)
         self.premises = [(s.GE if bound.side > 0 else s.LE)(bound.variable, bound.value) for bound in self.limits]
         with working_precision(_PRECISION):
@@ -105,7 +106,7 @@ def _simplest(low: fmpq, high: fmpq) -> fmpq:
     return low.floor() + 1 / _simplest(1 / (high - low.floor()), 1 / (low - low.floor()))
 
 
-def by_bisection(domain: Domain, goal: Fact, budget: int = _CELLS) -> Theorem:
+def by_bisection(domain: Domain, goal: Fact, budget: int) -> Theorem:
     """In one variable, a rational touching point at which bisection stalls becomes a split."""
     cells = _Cells(domain, goal)
     variable, single = cells.variables[0], len(cells.variables) == 1
@@ -123,10 +124,17 @@ def by_bisection(domain: Domain, goal: Fact, budget: int = _CELLS) -> Theorem:
     raise StuckError
 
 
-def boxes(domain: Domain, goal: Fact) -> Iterator[Move]:
-    """Bisection in several variables, where the sides stay apart."""
-    if 1 < len(goal.term.free) <= 3 and all(value > 1e-5 for value in domain.samples.values(goal.term)):
-        yield Move(weight(goal.term), "bisection", partial(by_bisection, domain, goal, _CELLS // 3))
+def briefly(domain: Domain, goal: Fact) -> Iterator[Move]:
+    if len(goal.term.free) == 1 and not is_polynomial(goal.term):
+        yield Move(0, "bisection", partial(by_bisection, domain, goal, _FEW_CELLS))
+
+
+def thoroughly(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """In several variables, only where the sides stay apart."""
+    if len(goal.term.free) == 1:
+        yield Move(0 if is_polynomial(goal.term) else 14, "bisection", partial(by_bisection, domain, goal, _CELLS))
+    elif 1 < len(goal.term.free) <= 3 and all(value > 1e-5 for value in domain.samples.values(goal.term)):
+        yield Move(weight(goal.term) + 4, "bisection", partial(by_bisection, domain, goal, _CELLS // 3))
 
 
 def cut_near_end(domain: Domain, goal: Fact, function: Term, slope: Term) -> Iterator[Term]:

@@ -1,8 +1,9 @@
 """Splitting a domain: where the two sides touch, where a slope or a coefficient changes sign, where bounds cross."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -11,7 +12,8 @@ from certify.kernel.logic import discharge, propagate
 from certify.kernel.terms import Term, Var, number, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.domain import Domain, Move
+from certify.provers.analytic.agenda import Move
+from certify.provers.analytic.domain import Domain
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import functions, logarithms, weight
 from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM
@@ -28,10 +30,22 @@ def split(domain: Domain, goal: Fact, term: Term) -> Theorem:
     return propagate(goal.proposition, branches)
 
 
+class _Split(NamedTuple):
+    """Equal splits are one move, however they were found."""
+
+    domain: Domain
+    goal: Fact
+    term: Term
+
+    def __call__(self) -> Theorem:
+        return split(*self)
+
+
 def split_move(domain: Domain, goal: Fact, term: Term, cost: float, name: str) -> Iterator[Move]:
     signs = domain.samples.signs(term)
     if 1 in signs and -1 in signs:
-        yield Move(cost, name, partial(split, domain, goal, term))
+        changing = [base for base, _ in poly.factored(term).powers if not domain.sign(base)]
+        yield Move(cost, name, _Split(domain, goal, changing[0] if len(changing) == 1 else term))
 
 
 @cache
@@ -61,7 +75,7 @@ def zeros(domain: Domain, term: Term, variable: Var, candidates: tuple[Term, ...
 def touching_points(domain: Domain, goal: Fact) -> Iterator[Move]:
     for variable in poly.variables_of(goal.term):
         for value in zeros(domain, goal.term, variable, landmarks(goal.term, variable)):
-            cost = 0.6 * weight(goal.term) + 2 * (not value.free) * (len(goal.term.free) > 1)
+            cost = 0.45 * weight(goal.term) + 0.1 * (not value.free) * (len(goal.term.free) > 1)
             yield from split_move(domain, goal, s.SUB(variable, value), cost, "a split at a touching point")
 
 

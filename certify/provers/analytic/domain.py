@@ -26,20 +26,13 @@ class Prover(Protocol):
     """What a domain needs of the search that it belongs to."""
 
     search: Search
+    cofactors: dict[Term, Term]  # what each polynomial was first divided by, in a goal that it came from
 
     def domain(self, facts: Iterable[Fact]) -> "Domain": ...
 
     def prove(self, domain: "Domain", goal: Fact) -> Theorem: ...
 
     def consequences(self, domain: "Domain", fact: Fact) -> list[Reason]: ...
-
-
-class Move(NamedTuple):
-    """One way to go on with a goal. `cost` guesses how hard what remains is; `run` raises `StuckError` if it fails."""
-
-    cost: float
-    name: str
-    run: Callable[[], Theorem]
 
 
 class Part(NamedTuple):
@@ -105,8 +98,8 @@ class Domain:
         self.search.spend(4 + 5 * len(self.facts))
         return draw(self.facts, self.search.spend)
 
-    def sign(self, term: Term) -> int:
-        return self.samples.sign(term)
+    def sign(self, term: Term, strict: bool = True) -> int:
+        return self.samples.sign(term, strict)
 
     def prove(self, term: Term, strict: bool = False) -> Theorem:
         return self.prover.prove(self, Fact(poly.tidy(term), strict))
@@ -136,9 +129,13 @@ class Domain:
         ]
         return combine(goal.proposition, (*premises, *[equation for equation, _ in equations]), summands)
 
-    def adopt(self, theorem: Theorem, values: Mapping[Var, Term]) -> Theorem:
-        """Put values for some variables of a theorem from another domain, and prove here what it assumed of them."""
-        needed = poly.ordered(h for h in theorem.hypotheses if not h.free.isdisjoint(values))
+    def adopt(self, theorem: Theorem, values: Mapping[Var, Term], pending: Sequence[Reason] = ()) -> Theorem:
+        """Put values for some variables of a theorem from another domain, and prove here what it assumed.
+
+        The `pending` facts are left for the caller to release.
+        """
+        allowed = self.hypotheses.union(fact.proposition for fact, _ in pending)
+        needed = poly.ordered(h for h in theorem.hypotheses if h not in allowed or not h.free.isdisjoint(values))
         general = generalize(discharge(theorem, needed) if needed else theorem, tuple(values))
         proofs = [self.prove_condition(substitute(hypothesis, values)) for hypothesis in needed]
         return apply(general, tuple(values.values()), proofs)
@@ -191,9 +188,9 @@ class Domain:
                 term = s.SUB(s.MUL(low.slope, high.fact.term), s.MUL(high.slope, low.fact.term))
                 fact = Fact(poly.tidy(term), low.fact.strict or high.fact.strict)
                 if fact.term.free and fact not in kept:
-                    kept.append(fact)
                     reasons.append((fact, partial(self._between, fact, low, high)))
-            self._projections[variable] = Extension(self.prover.domain(kept), reasons)
+            domain, more = self.prover.domain(kept).assuming(*[fact for fact, _ in reasons])
+            self._projections[variable] = Extension(domain, [*reasons, *more])
         return self._projections[variable]
 
     def _between(self, goal: Fact, low: Bound, high: Bound) -> Theorem:

@@ -5,6 +5,7 @@ The inequality is a tangent, Taylor or Padé bound at the goal's own atoms, a fa
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import permutations
 from typing import NamedTuple
 
 from flint import fmpq
@@ -14,7 +15,8 @@ from certify.kernel.logic import assume
 from certify.kernel.terms import Term, number, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.domain import Domain, Move, Part
+from certify.provers.analytic.agenda import Move
+from certify.provers.analytic.domain import Domain, Part
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, exponent_of, is_exponential, is_function, logarithms
 from certify.provers.ground.atoms import ONE_TERM
@@ -100,6 +102,17 @@ def _each_and_all(domain: Domain, goal: Fact, options: list[list[Estimate | None
         yield from subtracting(domain, goal, choice, bound.lemma, 0.3 * len(bound.above))
 
 
+def _tangents_at_neighbours(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """Bound one logarithm by the tangent, or a chord's slope, at the argument of another."""
+    logs = [atom for atom in poly.atoms(goal.term) if atom.symbol is s.LOG and atom.free]
+    for atom, other in permutations(logs, 2) if len(logs) <= 3 else ():
+        parts = poly.coefficients(goal.term, atom)
+        for sign in (1, -1) if len(parts) == 2 else ():
+            value = s.LOG(s.DIV(*(atom.args[0], other.args[0])[::sign]))
+            if estimate := _instance(domain, _LOG_BOUNDS[0], value, s.MUL(number(sign), parts[1])):
+                yield from subtracting(domain, goal, [estimate], "a tangent at another logarithm", 2)
+
+
 def series(domain: Domain, goal: Fact) -> Iterator[Move]:
     groups = logarithms(goal.term)[:_GROUPS]
     for bound in _LOG_BOUNDS if groups else ():
@@ -112,6 +125,7 @@ def series(domain: Domain, goal: Fact) -> Iterator[Move]:
                     value, multiple = s.LOG(x if index == 1 else s.SQRT(x)), s.MUL(number(sign * index), coefficient)
                     options[-1].append(_instance(domain, bound, value, multiple))
             yield from _each_and_all(domain, goal, options, bound)
+    yield from _tangents_at_neighbours(domain, goal)
     sums = poly.collect(goal.term, is_exponential)
     for bound in _EXP_BOUNDS if 1 < len(sums) <= _GROUPS else ():
         for unit in sums:

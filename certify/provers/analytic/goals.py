@@ -9,6 +9,7 @@ from certify.kernel.intervals import working_precision
 from certify.kernel.logic import assume, propagate
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
+from certify.provers.analytic.agenda import Move, Source
 from certify.provers.analytic.constants import by_enclosure
 from certify.provers.analytic.problem import refute, selections
 from certify.provers.analytic.prover import Prover
@@ -35,7 +36,9 @@ def _comparison(prover: Prover, goal: Term, facts: Sequence[Theorem]) -> Theorem
         return None
     if not goal.free and (proof := by_enclosure(goal)):
         return proof
-    for problem in selections(assume(negate(goal)), facts):
-        if absurd := prover.persist(partial(refute, prover, problem)):
-            return by_contradiction(goal, absurd)
-    return None
+    moves = [
+        Move(5 * rank, "more assumptions" if rank else "", partial(refute, prover, problem))
+        for rank, problem in enumerate(selections(assume(negate(goal)), facts))
+    ]
+    absurd = prover.persist(partial(prover.choose, goal, [Source(lambda: moves)]))
+    return absurd and by_contradiction(goal, absurd)

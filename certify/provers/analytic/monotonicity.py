@@ -3,7 +3,7 @@
 The term is first divided by the coefficient of one of its functions, so that differentiating removes that function.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from certify.kernel import symbols as s
@@ -13,9 +13,10 @@ from certify.kernel.terms import Term, Var, substitute
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.bisection import cut_near_end
 from certify.provers.analytic.cases import landmarks, split, split_move, zeros
-from certify.provers.analytic.domain import Bound, Domain, Extension, Move, Part, release
+from certify.provers.analytic.domain import Bound, Domain, Extension, Part, release
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, is_function, weight
 from certify.provers.derived import fresh
@@ -25,41 +26,52 @@ _DIVISORS = 8
 
 
 @cache
-def _divisors(term: Term, variable: Var) -> tuple[Term, ...]:
-    found = [ONE_TERM]
-    for parameters in (False, True):
-        groups = poly.collect(term, lambda atom, all=parameters: is_function(atom) and (all or variable in atom.free))
+def _divisors(term: Term, variable: Var, cofactor: Term) -> tuple[Term, ...]:
+    """1; what the term was divided by before; the coefficients of functions and of the variable; its powers."""
+
+    def moving(powers: Iterable[tuple[Term, int]]) -> Term:
+        return poly.product(tuple(pair for pair in powers if variable in pair[0].free))
+
+    found = [ONE_TERM, moving(poly.factored(cofactor).powers)]
+    for chosen in (lambda atom: is_function(atom) and variable in atom.free, is_function):
+        groups = poly.collect(term, chosen)
         for powers, coefficient in groups.items() if len(groups) > 1 else ():
-            factors = [*poly.factored(coefficient).powers, *[pair for pair in powers if pair[0].symbol is not s.LOG]]
-            found.append(poly.product(tuple(pair for pair in factors if variable in pair[0].free)))
-            if not powers:
-                found += [poly.power(atom, 1) for atom in poly.atoms(term) if atom.symbol is s.LOG and len(groups) == 2]
+            found.append(moving([*poly.factored(coefficient).powers, *[p for p in powers if p[0].symbol is not s.LOG]]))
+            if len(groups) == 2 and len(powers) == 1 and powers[0][0].symbol is s.LOG:
+                found.append(moving(powers))
     parts = poly.coefficients(term, variable)
+    found += [moving(poly.factored(parts[-1]).powers)] if len(parts) > 1 else []
     found += [poly.power(variable, k) for k in range(1, len(parts)) if not poly.is_zero(parts[k])][-2:]
-    return tuple(dict.fromkeys(divisor for divisor in found if divisor is ONE_TERM or variable in divisor.free))[
-        :_DIVISORS
-    ]
+    return tuple(dict.fromkeys(found))[:_DIVISORS]
 
 
 def _quotient(term: Term, divisor: Term) -> Term:
     return term if divisor is ONE_TERM else s.DIV(term, divisor)
 
 
-def monotone(domain: Domain, goal: Fact) -> Iterator[Move]:
+def _variants(domain: Domain, goal: Fact) -> Iterator[tuple[Var, Term, Term]]:
+    """Each variable and positive divisor, with the slope of the quotient."""
     for variable in poly.variables_of(goal.term):
-        for divisor in _divisors(goal.term, variable):
-            if sign := domain.samples.sign(divisor):
-                yield from _moves(domain, goal, variable, divisor if sign > 0 else s.NEG(divisor))
+        for divisor in _divisors(goal.term, variable, domain.prover.cofactors.get(goal.term, ONE_TERM)):
+            if sign := domain.sign(divisor):
+                positive = divisor if sign > 0 else s.NEG(divisor)
+                yield variable, positive, derivative(_quotient(goal.term, positive), variable).slope
 
 
-def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term) -> Iterator[Move]:
+def monotone(domain: Domain, goal: Fact) -> Iterator[Move]:
+    for variable, divisor, slope in _variants(domain, goal):
+        if direction := domain.sign(slope, strict=False):
+            yield from _moves(domain, goal, variable, divisor, slope if direction > 0 else s.NEG(slope), direction)
+
+
+def turning_points(domain: Domain, goal: Fact) -> Iterator[Move]:
+    for variable, divisor, slope in _variants(domain, goal):
+        if not domain.sign(slope, strict=False):
+            yield from _turning(domain, goal, variable, _quotient(goal.term, divisor), slope)
+
+
+def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term, slope: Term, direction: int) -> Iterator[Move]:
     function, samples = _quotient(goal.term, divisor), domain.samples
-    slope = derivative(function, variable).slope
-    direction = samples.sign(slope, strict=False)
-    if not direction:
-        yield from _turning(domain, goal, variable, function, slope)
-        return
-    slope = slope if direction > 0 else s.NEG(slope)
     for bound in domain.bounds(variable):
         end = substitute(function, {variable: bound.value})
         if bound.side != direction or not samples.holds(end):
@@ -72,7 +84,7 @@ def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term) -> Iterator
         if stretch := _stretch(domain, bound, Fact(slope, strict)):
             costs = difficulty(stretch.domain, slope), difficulty(domain, end)
             move = partial(_by_monotonicity, domain, goal, divisor, bound, stretch, strict)
-            yield Move(max(costs) + 0.2 * min(costs) + 2, f"monotonicity in {variable.name}", move)
+            yield Move(max(costs) + 0.2 * min(costs) + 2, f"the sign of a derivative in {variable.name}", move)
 
 
 def _stretch(domain: Domain, bound: Bound, rising: Fact) -> Extension | None:
@@ -100,19 +112,25 @@ def _turning(domain: Domain, goal: Fact, variable: Var, function: Term, slope: T
         if variable not in base.free:
             yield from split_move(domain, goal, base, cost + 0.3 * weight(goal.term), "a split on a slope's sign")
             continue
-        root = poly.root_of(base, variable)
+        solved = domain.prover.consequences(domain, Fact(base, False))
+        root = poly.root_of(base, variable) or (poly.root_of(solved[-1][0].term, variable) if solved else None)
         for value in [root] if root else zeros(domain, base, variable, landmarks(goal.term, variable)):
             extreme = substitute(function, {variable: value})
             total = (
                 max(cost, difficulty(domain, extreme) + 6) if samples.holds(extreme) else cost + weight(goal.term) / 2
             )
             yield from split_move(domain, goal, s.SUB(variable, value), total, "a split at a turning point")
-    sides = {b.side for b in domain.bounds(variable) if samples.holds(substitute(function, {variable: b.value}))}
-    if len(sides) == 2 and len(changing) == 1 and variable in changing[0].free:
+    ends = {bound.side: substitute(function, {variable: bound.value}) for bound in domain.bounds(variable)}
+    if (
+        len(ends) == 2
+        and all(map(samples.holds, ends.values()))
+        and len(changing) == 1
+        and variable in changing[0].free
+    ):
         bend = derivative(changing[0], variable).slope
         if samples.holds(s.NEG(s.MUL(bend, s.DIV(slope, changing[0])))):
             move = partial(split, domain, goal, changing[0])
-            yield Move(difficulty(domain, bend) + 12, f"concavity in {variable.name}", move)
+            yield Move(difficulty(domain, bend, *ends.values()) + 12, f"concavity in {variable.name}", move)
 
 
 def _by_monotonicity(
@@ -130,7 +148,11 @@ def _by_monotonicity(
     def throughout(condition: Term | None, open: bool) -> Theorem:
         ends = Fact(poly.tidy(s.SUB(point, low)), open), Fact(poly.tidy(s.SUB(high, point)), open)
         inside = domain.assuming(*ends)
-        proof = inside.domain.prove_condition(condition) if condition else inside.domain.adopt(slope, {variable: point})
+        proof = (
+            inside.domain.prove_condition(condition)
+            if condition
+            else inside.domain.adopt(slope, {variable: point}, stretch.reasons)
+        )
         return generalize(
             discharge(release(proof, [*stretch.reasons, *inside.reasons]), [end.proposition for end in ends]), (point,)
         )

@@ -19,7 +19,6 @@ from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.polynomials import Factored, Powers
-from certify.provers.derived import symmetric
 from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, content, value_of
 from certify.provers.search import Search
 
@@ -37,8 +36,8 @@ class Signs(Protocol):
     @property
     def search(self) -> Search: ...
 
-    def sign(self, term: Term) -> int:
-        """1 or -1 if the term seems always to be positive or negative, otherwise 0."""
+    def sign(self, term: Term, strict: bool = True) -> int:
+        """1 or -1 if the term seems always to have that sign or, unless `strict`, to be zero; otherwise 0."""
 
     def prove(self, term: Term, strict: bool) -> Theorem:
         """`term >= 0` or `term > 0`. Raises `StuckError`."""
@@ -147,7 +146,7 @@ class Normalizer:
                 raise StuckError from None
             oriented = []
             for base, exponent in powers:
-                if base.symbol is not s.EXP and self.signs.sign(base) < 0:
+                if base.symbol is not s.EXP and self.signs.sign(base, strict=False) < 0:
                     base, coefficient = poly.negated(base), -coefficient if exponent % 2 else coefficient
                 oriented.append((base, exponent))
             self._forms[term] = Factored(coefficient, tuple(oriented))

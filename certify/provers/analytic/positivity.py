@@ -10,16 +10,17 @@ from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import EASY, Move
 from certify.provers.analytic.cases import split
-from certify.provers.analytic.domain import Bound, Domain, Move, Part
+from certify.provers.analytic.domain import Bound, Domain, Part
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import difficulty, is_polynomial, weight
+from certify.provers.analytic.shapes import difficulty, is_function, is_polynomial, weight
 from certify.provers.ground.atoms import ONE_TERM, value_of
 from certify.provers.search import Effort
 
 _LARGEST_DEGREE = 24
-_ALGEBRA_WORK = 6000
+_ALGEBRA_WORK = 4000
 
 
 def at_once(domain: Domain, goal: Fact) -> Theorem | None:
@@ -59,7 +60,9 @@ def by_factors(domain: Domain, goal: Fact) -> Theorem:
         return split(domain, goal, min(changing, key=weight))
     above, below = [], []
     for (base, exponent), sign in sorted(zip(needed, signs, strict=True), key=lambda row: -weight(row[0][0])):
-        proof = domain.prove(base if sign > 0 else s.NEG(base), goal.strict or exponent < 0)
+        oriented = base if sign > 0 else poly.negated(base)
+        domain.prover.cofactors.setdefault(oriented, poly.product(tuple((b, -e) for b, e in powers if b is not base)))
+        proof = domain.prove(oriented, goal.strict or exponent < 0)
         (above if exponent > 0 else below).extend([proof] * abs(exponent))
         coefficient = -coefficient if sign < 0 and exponent % 2 else coefficient
     if coefficient < 0:
@@ -77,8 +80,27 @@ def by_algebra(domain: Domain, goal: Fact, effort: Effort) -> Theorem:
 
 
 def algebra(domain: Domain, goal: Fact) -> Iterator[Move]:
-    if is_polynomial(goal.term):
-        yield Move(weight(goal.term) - 1, "polynomial arithmetic", partial(by_algebra, domain, goal, Effort.FULL))
+    if is_polynomial(goal.term) and len({*domain.variables, *goal.term.free}) != 1:
+        yield Move(
+            max(weight(goal.term), EASY) + 1, "polynomial arithmetic", partial(by_algebra, domain, goal, Effort.FULL)
+        )
+
+
+def summands(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """A sum in which no monomial is negative, or else no function with its coefficient."""
+    by_function = [s.MUL(c, poly.product(powers)) for powers, c in poly.collect(goal.term, is_function).items()]
+    for terms in ([poly.product(*pair) for pair in poly.monomials(goal.term).items()], by_function):
+        if len(terms) > 1 and all(map(domain.samples.holds, terms)):
+            strict = min([t for t in terms if goal.strict and domain.sign(t) > 0], key=weight, default=None)
+            if strict or not goal.strict:
+                cost = 0.5 * difficulty(domain, *terms)
+                yield Move(cost, "the sign of each summand", partial(_by_summands, domain, goal, terms, strict))
+                return
+
+
+def _by_summands(domain: Domain, goal: Fact, terms: list[Term], strict: Term | None) -> Theorem:
+    parts = [Part([], value) if (value := value_of(t)) else Part([domain.prove(t, t is strict)]) for t in terms]
+    return domain.derive(goal, parts)
 
 
 def _expansion(parts: tuple[Term, ...], near: Bound, far: Bound | None) -> tuple[Term, list[Term]]:
@@ -114,7 +136,8 @@ def expansions(domain: Domain, goal: Fact) -> Iterator[Move]:
             width, terms = _expansion(parts, near, far)
             if domain.sign(width) > 0 and all(domain.samples.holds(term) for term in terms):
                 move = partial(_by_expansion, domain, goal, near, far, width, terms)
-                yield Move(difficulty(domain, *terms), "expansion at bounds", move)
+                cost = difficulty(domain, *terms)
+                yield Move(min(cost, EASY) if is_polynomial(goal.term) else cost, "expansion at bounds", move)
                 break
 
 

@@ -8,7 +8,6 @@ from functools import cache
 
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
-from certify.kernel.errors import RuleError
 from certify.kernel.intervals import enclosure
 from certify.kernel.logic import apply, assume, discharge, generalize
 from certify.kernel.normal import is_numeric, meaning

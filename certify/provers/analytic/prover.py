@@ -1,45 +1,66 @@
 """The search for a proof of one inequality on one domain.
 
-Each method proposes moves that the sample points do not rule out, and the moves are tried cheapest first. The whole
-search is repeated with a growing allowance for straying from the cheapest move.
+Each method proposes moves that the sample points do not rule out. The search follows the cheapest ones depth first.
+After a slice of work it starts again from the top, with all that it has learnt, so that no one move takes it all.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from math import inf
 
-from certify.kernel.errors import RuleError
+from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
-from certify.provers.analytic import bisection, cases, estimates, monotonicity, positivity, reformulation, substitution
+from certify.provers.analytic import (
+    bisection,
+    cases,
+    estimates,
+    matching,
+    monotonicity,
+    positivity,
+    reformulation,
+    substitution,
+)
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import EASY, FAILURES, Agenda, Move, Source
 from certify.provers.analytic.constants import by_enclosure
-from certify.provers.analytic.domain import Domain, Move, Reason
+from certify.provers.analytic.domain import Domain, Reason
 from certify.provers.analytic.normal_forms import StuckError, trivially
 from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import is_affine, is_polynomial, weight
+from certify.provers.analytic.shapes import is_affine, weight
 from certify.provers.ground.atoms import value_of
-from certify.provers.search import Effort, MissingLemmaError, Search
+from certify.provers.search import Effort, Search
 
 Method = Callable[[Domain, Fact], Iterator[Move]]
-_METHODS: tuple[Method, ...] = (
-    positivity.expansions,
-    positivity.algebra,
-    estimates.facts,
-    reformulation.reformulations,
-    substitution.roots,
-    monotonicity.monotone,
-    cases.touching_points,
-    estimates.series,
-    estimates.extremes,
-    substitution.generalizations,
-    substitution.arguments,
-    bisection.boxes,
-    cases.crossings,
+# Each method is asked only if no move is known that costs less than this share of the goal's own weight.
+_METHODS: tuple[tuple[Method, float], ...] = (
+    (positivity.summands, 0),
+    (bisection.briefly, 0),
+    (positivity.expansions, 0),
+    (bisection.thoroughly, 0),
+    (matching.lemmas, 0),
+    (estimates.facts, 0.3),
+    (reformulation.reformulations, 0.3),
+    (substitution.roots, 0.3),
+    (cases.touching_points, 0.3),
+    (estimates.series, 0.4),
+    (monotonicity.monotone, 0.5),
+    (positivity.algebra, 0.5),
+    (substitution.generalizations, 0.6),
+    (estimates.extremes, 0.7),
+    (substitution.arguments, 0.8),
+    (monotonicity.turning_points, 1),
+    (cases.crossings, 1),
 )
-_FAILURES = (StuckError, RuleError, MissingLemmaError, ZeroDivisionError)
-_DEPTH = 16
-_ALLOWANCES = 6
-_EASY = 9  # a move this cheap is tried before any other is looked for
+_DEPTH, _NOTED_DEPTH = 20, 3
+_FIRST_SLICE = 1500
+
+
+class _PauseError(Exception):
+    """The slice of work is spent. `outlook` is the cost of the move that was to come next."""
+
+    def __init__(self, outlook: float) -> None:
+        self.outlook = outlook
 
 
 class Prover:
@@ -47,13 +68,12 @@ class Prover:
 
     def __init__(self, search: Search) -> None:
         self.search = search
-        self.tried: dict[str, None] = {}
+        self.cofactors: dict[Term, Term] = {}
         self._domains: dict[frozenset[Fact], Domain] = {}
         self._proofs: dict[Fact, list[Theorem]] = {}
-        self._failures: dict[tuple[Domain, Fact], int] = {}
-        self._agendas: dict[tuple[Domain, Fact], _Agenda] = {}
-        self._open: set[tuple[Domain, Fact]] = set()
-        self._allowance, self._depth, self._held_back = 0, 0, False
+        self._barred: set[tuple[Domain, Fact]] = set()  # what has failed, or is being tried further up
+        self._agendas: dict[Hashable, Agenda] = {}
+        self._depth, self._pause_at = 0, 0
 
     def domain(self, facts: Iterable[Fact]) -> Domain:
         distinct = tuple(dict.fromkeys(facts))
@@ -66,35 +86,55 @@ class Prover:
         return reformulation.consequences(domain, fact)
 
     def persist(self, attempt: Callable[[], Theorem]) -> Theorem | None:
-        """Run `attempt` with ever more allowance."""
-        for self._allowance in range(_ALLOWANCES):
-            self._held_back = False
-            with suppress(*_FAILURES):
+        """Run `attempt`, slice by slice, until it succeeds or has no move left."""
+        work = _FIRST_SLICE
+        while True:
+            self._pause_at = self.search.work - work
+            try:
                 return attempt()
-            if not self._held_back:
+            except FAILURES:
+                return None
+            except _PauseError:
+                work += work // 8
+
+    def choose(self, key: Hashable, sources: Sequence[Source], ceiling: float = inf) -> Theorem:
+        """Try the moves that the sources offer. `key` names the goal, so that a later call goes on from this one."""
+        agenda = self._agendas.get(key) or self._agendas.setdefault(key, Agenda(sources, ceiling))
+        while self._depth < _DEPTH:
+            move = agenda.best()
+            if move is None:
                 break
-        return None
+            if self.search.work < self._pause_at - (_FIRST_SLICE if move.cost <= EASY else 0):
+                raise _PauseError(move.cost)
+            if move.name and self._depth <= _NOTED_DEPTH and (note := f"tried {move.name}") not in self.search.notes:
+                self.search.notes.append(note)
+            before, self._depth = self.search.work, self._depth + 1
+            try:
+                return move.run()
+            except FAILURES:
+                agenda.discard(move)
+            except _PauseError as pause:
+                agenda.charge(move, before - self.search.work, pause.outlook if ceiling < inf else move.cost)
+                raise
+            finally:
+                self._depth -= 1
+        raise StuckError
 
     def prove(self, domain: Domain, goal: Fact) -> Theorem:
-        value = value_of(goal.term)
-        if value is not None:
+        if value_of(goal.term) is not None:
             return trivially(goal.proposition)
         for proof in self._proofs.get(goal, ()):
             if proof.hypotheses <= domain.hypotheses:
                 return proof
-        key = domain, goal
-        if key in self._open or self._failures.get(key, -1) >= self._allowance:
-            self._held_back = self._held_back or key not in self._open
+        if (domain, goal) in self._barred:
             raise StuckError
         self.search.spend(2)
-        self._open.add(key)
+        self._barred.add((domain, goal))
         try:
             proof = positivity.at_once(domain, goal) or self._reduce(domain, goal)
-        except _FAILURES:
-            self._failures[key] = self._allowance
+        except _PauseError:
+            self._barred.remove((domain, goal))
             raise
-        finally:
-            self._open.remove(key)
         self._proofs.setdefault(goal, []).append(proof)
         return proof
 
@@ -109,83 +149,12 @@ class Prover:
         form = domain.normalizer.factored(goal.term)
         if [exponent for _, exponent in form.powers] != [1] or not poly.ratio(goal.term, form.powers[0][0]):
             return positivity.by_factors(domain, goal)
-        if not goal.term.free:
-            if proof := by_enclosure(goal.proposition):
-                return proof
-            return self._choose(domain, goal)
+        if not goal.term.free and (proof := by_enclosure(goal.proposition)):
+            return proof
         smaller = domain.projected(goal.term.free)
         if smaller.domain is not domain and smaller.domain.samples.holds(*goal):
-            return smaller.prove(*goal)
-        return self._choose(domain, goal)
-
-    def _choose(self, domain: Domain, goal: Fact) -> Theorem:
-        if self._depth >= _DEPTH:
-            raise StuckError
-        agenda = self._agendas.get((domain, goal)) or self._agendas.setdefault((domain, goal), _Agenda(domain, goal))
-        allowance, strayed = self._allowance, 0
-        self._depth += 1
-        try:
-            for move in agenda:
-                if strayed > allowance:
-                    self._held_back = True
-                    break
-                self.tried[move.name] = None
-                self._allowance, before, self._held_back = allowance - strayed, self._held_back, False
-                try:
-                    return move.run()
-                except _FAILURES:
-                    if self._held_back:
-                        strayed += 1
-                    else:
-                        agenda.spent.add(move)
-                finally:
-                    self._held_back |= before
-            raise StuckError
-        finally:
-            self._allowance, self._depth = allowance, self._depth - 1
-
-
-class _Agenda:
-    """The moves for one goal. The easy ones come as they are found, and the others cheapest first."""
-
-    def __init__(self, domain: Domain, goal: Fact) -> None:
-        self.spent: set[Move] = set()
-        self._moves: list[Move] = []
-        self._source = self._find(domain, goal)
-
-    def __iter__(self) -> Iterator[Move]:
-        index = 0
-        while True:
-            if index == len(self._moves):
-                move = next(self._source, None)
-                if move is None:
-                    return
-                self._moves.append(move)
-            if self._moves[index] not in self.spent:
-                yield self._moves[index]
-            index += 1
-
-    @staticmethod
-    def _find(domain: Domain, goal: Fact) -> Iterator[Move]:
-        if len(goal.term.free) == 1 and not is_polynomial(goal.term):
-            yield Move(0, "bisection", partial(bisection.by_bisection, domain, goal, 60))
-        later: list[Move] = []
-        for method in _METHODS:
-            found: list[Move] = []
-            with suppress(*_FAILURES):
-                found.extend(method(domain, goal))
-            for move in sorted(found, key=lambda move: move.cost):
-                if (
-                    move.cost <= _EASY
-                    and method is not positivity.algebra
-                    or method is positivity.expansions
-                    and is_polynomial(goal.term)
-                ):
-                    yield move
-                else:
-                    later.append(move)
-            if method is positivity.expansions and len(goal.term.free) == 1:
-                yield Move(0, "bisection", partial(bisection.by_bisection, domain, goal))
-        yield from sorted(
-            (move for move in later if move.cost < 2 * weight(goal.term) + 20), key=lambda move: move.cost
-        )
+            with suppress(*FAILURES):
+                return smaller.prove(*goal)
+        own = weight(goal.term)
+        sources = [Source(partial(method, domain, goal), max(EASY, share * own)) for method, share in _METHODS]
+        return self.choose((domain, goal), sources, 2 * own + 30)

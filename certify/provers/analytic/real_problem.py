@@ -1,6 +1,7 @@
 """Refute comparisons between smooth functions of real variables: remove equations, then prove that one fact fails."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume, propagate, rewrite
@@ -9,12 +10,13 @@ from certify.kernel.terms import Term, Var, number, subterms
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import Move, Source
 from certify.provers.analytic.constants import is_moderate
 from certify.provers.analytic.domain import Domain, Extension, fact_of, release
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.prover import Prover
 from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import is_affine, weight
+from certify.provers.analytic.shapes import functions, is_affine, weight
 from certify.provers.derived import by_cases, negate, restate, transport
 from certify.provers.ground.atoms import ZERO_TERM, value_of
 from certify.provers.search import Effort, Search
@@ -110,11 +112,24 @@ class RealProblem:
         elif edge := _edge(extension.domain, list(stated)):
             cases = [relation(edge, ZERO_TERM) for relation in (s.GT, s.LT, s.EQ)]
             return self._one_of(cases, [], problem)
-        goal = suspect.negation
-        if goal.term.free and not extension.domain.samples.holds(*goal):
-            return self._between_integers(problem, extension.domain, goal)
-        absurd = propagate(s.FALSE, (extension.prove(*goal), assume(suspect.proposition)))
-        return release(absurd, [(fact, lambda t=theorem: t) for fact, theorem in stated.items()])
+        if suspect.term.free and not extension.domain.samples.holds(*suspect.negation):
+            return self._between_integers(problem, extension.domain, suspect.negation)
+        facts = [suspect, *others]
+        moves = [Move(0, "", partial(self._contradict, facts, suspect))]
+        for fact in others:
+            if weight(fact.term) > weight(suspect.term) - 5 and functions(fact.term):
+                tangled = not any(poly.linear(fact.term, variable) for variable in fact.term.free)
+                tangled = tangled or any(poly.linear(suspect.term, v) for f in functions(fact.term) for v in f.free)
+                cost = -1 if tangled and weight(fact.term) > weight(suspect.term) - 3 else 8
+                moves.append(Move(cost, "the contrapositive", partial(self._contradict, facts, fact)))
+        absurd = self.prover.choose(tuple(stated), [Source(lambda: moves)])
+        return release(
+            absurd, [(fact, partial(restate, theorem, theorem.conclusion)) for fact, theorem in stated.items()]
+        )
+
+    def _contradict(self, facts: Sequence[Fact], suspect: Fact) -> Theorem:
+        extension = self._extension([fact for fact in facts if fact != suspect])
+        return propagate(s.FALSE, (extension.prove(*suspect.negation), assume(suspect.proposition)))
 
     def _between_integers(self, problem: Sequence[Theorem], domain: Domain, goal: Fact) -> Theorem:
         """Cut away a point where the goal fails but an integer is fractional."""

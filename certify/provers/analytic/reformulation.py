@@ -11,8 +11,9 @@ from certify.kernel.logic import assume, discharge, propagate
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.cases import split_move
-from certify.provers.analytic.domain import Domain, Move, Part, Reason, release
+from certify.provers.analytic.domain import Domain, Part, Reason, release
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, is_affine, is_exponential, is_polynomial, logarithms, weight
@@ -112,7 +113,8 @@ def reformulations(domain: Domain, goal: Fact) -> Iterator[Move]:
     for method in (_take_logarithms, _exponentiate, _raise_to_powers):
         for term, glue in method(domain, goal):
             run = partial(lambda term, glue: glue(domain.prove(term, goal.strict)), term, glue)
-            yield Move(difficulty(domain, term) + 1, method.__name__.strip("_").replace("_", " "), run)
+            if (cost := difficulty(domain, term) + 1) < weight(goal.term) + (2 if method is _exponentiate else 15):
+                yield Move(cost, method.__name__.strip("_").replace("_", " "), run)
     for atom in poly.atoms(goal.term):
         if atom.free and poly.radical(atom):
             for part in poly.coefficients(goal.term, atom):
@@ -128,9 +130,13 @@ def _solved_for(term: Term) -> set[Term]:
 def _reduced(domain: Domain, fact: Fact) -> Reason | None:
     """The fact in normal form, without the factors that do not bear on it. None if it says nothing new."""
     coefficient, powers = domain.normalizer.factored(fact.term)
-    known = [(base, exponent) for base, exponent in powers if domain.sign(base) > 0]
+    known = [(base, exponent) for base, exponent in powers if domain.sign(base, not fact.strict or exponent < 0) > 0]
     if len(known) == len(powers):
-        if coefficient > 0 and all(is_polynomial(base) and len(poly.monomials(base)) <= 2 for base, _ in powers):
+        if (
+            coefficient > 0
+            and domain.sign(fact.term)
+            and all(is_polynomial(base) and len(poly.monomials(base)) <= 2 for base, _ in powers)
+        ):
             return None
         known = [(base, exponent) for base, exponent in powers if exponent < 0 or base.symbol is s.EXP]
     rest = [pair for pair in powers if pair not in known]
@@ -145,7 +151,9 @@ def _reduced(domain: Domain, fact: Fact) -> Reason | None:
     reduced = Fact(poly.tidy(poly.product(odd, 1 if coefficient > 0 else -1)), fact.strict)
 
     def glue(denial: Theorem) -> Theorem:
-        above, below = ([domain.prove(b, True) for b, e in known for _ in range(sign * e)] for sign in (1, -1))
+        above, below = (
+            [domain.prove(b, not fact.strict or e < 0) for b, e in known for _ in range(sign * e)] for sign in (1, -1)
+        )
         return domain.derive(fact.negation, [Part([*[denial] * repeats, *above], abs(coefficient), squares)], below)
 
     return reduced, partial(assume, fact.proposition) if reduced == fact else partial(

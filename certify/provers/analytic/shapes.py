@@ -92,6 +92,7 @@ def weight(term: Term) -> float:
         + sum(2 + 2 * (sum(n for atom, n in powers if atom.symbol is s.LOG) > 1) for powers in kinds if powers)
         + 10 * bool(functions(term))
         + 3 * len(term.free)
+        + 0.7 * sum(not atom.free for atom in poly.atoms(term))
         + 0.2 * len(poly.monomials(term))
     )
 

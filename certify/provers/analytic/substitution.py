@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
+from flint import fmpq
+
 from certify.kernel import symbols as s
 from certify.kernel.terms import Term, Var, substitute
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.domain import Domain, Move, Part
+from certify.provers.analytic.agenda import Move
+from certify.provers.analytic.domain import Domain, Part
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, exponent_of, functions, is_exponential, logarithms, weight
 from certify.provers.derived import fresh
@@ -33,6 +36,12 @@ def _change(
     name: str,
 ) -> Iterator[Move]:
     """New variables stand for the `values`. The `known` terms in them are taken to keep the signs they have here."""
+    replacements = dict(replacements)
+    for atom in poly.ordered(atom for fact in (goal, *domain.facts) for atom in functions(fact.term)):
+        if atom not in replacements and atom.symbol is s.EXP and (root := poly.radical(atom)):  # not log's exp
+            replacements[atom] = s.EXP(
+                poly.product(((s.LOG(poly.replace(root[0], replacements)), 1),), fmpq(1, root[1]))
+            )
     facts = []
     for term in known:
         meant = substitute(term, values)
@@ -67,21 +76,35 @@ def _solving(
             yield move._replace(cost=move.cost + extra)
 
 
+def _extremes(domain: Domain, new: Var, atom: Term) -> list[Term]:
+    """The differences between a new variable for a function of one variable and its values at that one's bounds."""
+    variables = poly.variables_of(atom)
+    bounds = domain.projected(variables).domain.bounds(variables[0]) if len(variables) == 1 else []
+    ends = [substitute(atom, {bound.variable: bound.value}) for bound in bounds]
+    return [s.SUB(new, end) for end in ends if domain.sign(end)]
+
+
 def roots(domain: Domain, goal: Fact) -> Iterator[Move]:
-    """Make the roots the variables: all those of variables at once, or one of something linear."""
+    """Make the roots the variables: at once all those of variables, or of any atoms; or one of something linear."""
     found = [(atom, *root) for atom in functions(goal.term) if (root := poly.radical(atom))]
-    plain = [row for row in found if isinstance(row[1], Var)]
-    for chosen in ([plain] if plain else []) + [[row] for row in found if row not in plain]:
+    plain = tuple(row for row in found if isinstance(row[1], Var))
+    atomic = tuple(row for row in found if poly.atoms(row[1]) == (row[1],))
+    for chosen in filter(None, dict.fromkeys([atomic, plain, *[(row,) for row in found if row not in atomic]])):
         values = _names(domain, goal, [atom for atom, _, _ in chosen])
         replacements: dict[Term, Term] = {}
+        known: list[Term] = list(values)
         for new, (atom, base, index) in zip(values, chosen, strict=True):
+            if (atom, base, index) in atomic:
+                replacements |= {atom: new, base: poly.power(new, index)}
+                known += [] if isinstance(base, Var) else _extremes(domain, new, atom)
+                continue
             for variable in poly.variables_of(base):
                 parts = poly.linear(s.SUB(base, poly.power(new, index)), variable)
-                if parts and domain.sign(parts[0]) and variable not in replacements:
+                if parts and domain.sign(parts[0]):
                     replacements |= {atom: new, variable: poly.tidy(s.NEG(s.DIV(parts[1], parts[0])))}
                     break
-        if len(replacements) == 2 * len(values):
-            yield from _change(domain, goal, values, replacements, list(values), "a root as the variable")
+        if replacements:
+            yield from _change(domain, goal, values, replacements, known, "a root as the variable")
 
 
 def arguments(domain: Domain, goal: Fact) -> Iterator[Move]:
@@ -104,22 +127,12 @@ def arguments(domain: Domain, goal: Fact) -> Iterator[Move]:
 def generalizations(domain: Domain, goal: Fact) -> Iterator[Move]:
     """Forget all about the exponentials and logarithms but their signs, their order, and their extreme values."""
     atoms = [atom for atom in functions(goal.term) if not poly.radical(atom)]
-    if not 0 < len(atoms) <= _NAMED or len(goal.term.free) == 1:
+    if not 0 < len(atoms) <= _NAMED:
         return
     values = _names(domain, goal, atoms)
     known: list[Term] = [*values, *[s.SUB(new, ONE_TERM) for new, atom in values.items() if atom.symbol is s.EXP]]
-    for new, atom in values.items():
-        for variable in atom.free if len(atom.free) == 1 else ():
-            bounds = domain.projected([variable]).domain.bounds(variable)
-            ends = [substitute(atom, {variable: bound.value}) for bound in bounds]
-            known += [s.SUB(new, end) for end in ends if domain.sign(end)]
+    known += [gap for new, atom in values.items() for gap in _extremes(domain, new, atom)]
     known += [s.SUB(a, b) for a, b in combinations(values, 2) if values[a].symbol is values[b].symbol]
-    replacements = {atom: new for new, atom in values.items()}
-    replacements |= {
-        atom: s.EXP(s.DIV(s.LOG(poly.replace(root[0], replacements)), poly.number(root[1])))
-        if atom.symbol is s.EXP
-        else poly.replace(atom, replacements)
-        for atom in functions(goal.term)
-        if (root := poly.radical(atom))
-    }
-    yield from _change(domain, goal, values, replacements, known, "functions as variables")
+    replacements: dict[Term, Term] = {atom: new for new, atom in values.items()}
+    for move in _change(domain, goal, values, replacements, known, "functions as variables"):
+        yield move._replace(cost=move.cost + 6 * (len(goal.term.free) == 1))
