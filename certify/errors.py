@@ -51,6 +51,10 @@ class ProofError(Exception):
         return "\n".join(map(str, self.failures))
 
 
+class RejectedError(Exception):
+    """A certificate that does not check was to be cited."""
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The end of a message about a mistyped `word`: the nearest choices, or nothing if none is near."""
     import difflib

@@ -20,6 +20,10 @@ def add_allow_conditional(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--allow-conditional", action="store_true", help="exit 0 even if results rest on postulates")
 
 
+def add_url(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--url", help="link to the catalogue that `certify site` wrote, at this address")
+
+
 def _processes(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 5):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of processes")

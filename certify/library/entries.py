@@ -54,6 +54,16 @@ def defined_in(*terms: Term) -> list[Symbol]:
     return list({term.symbol: None for term in subterms(*terms) if term.symbol and term.symbol.definition})
 
 
+def defined_under(term: Term) -> list[Symbol]:
+    """The defined symbols in the term and in their definitions, at any depth, the nearest first."""
+    symbols = defined_in(term)
+    seen = set(symbols)
+    for symbol in symbols:  # grows as it goes
+        symbols += [inner for inner in defined_in(*parts_of(symbol)) if inner not in seen]
+        seen.update(symbols[len(seen) :])
+    return symbols
+
+
 def size(term: Term) -> int:
     """The number of symbols in `term` written out, which sharing can make vastly larger than its table."""
     sizes: dict[Term, int] = {}

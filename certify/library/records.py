@@ -113,11 +113,7 @@ class Certificate(Record):
     def definitions(self) -> tuple[Defined, ...]:
         """The definitions under the statement, at any depth, each before those that it uses first."""
         names = entries.Names(self.item.module, self.line)
-        symbols = entries.defined_in(self.term) if self.term else []
-        seen = set(symbols)
-        for symbol in symbols:  # grows as it goes
-            symbols += [inner for inner in entries.defined_in(*entries.parts_of(symbol)) if inner not in seen]
-            seen.update(symbols[len(seen) :])
+        symbols = entries.defined_under(self.term) if self.term else []
         return tuple(Defined(item, symbol) for symbol in symbols if (item := names.definition(names.stored(symbol))))
 
     @cached_property

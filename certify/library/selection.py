@@ -84,7 +84,7 @@ class Selection:
         sources = dict.fromkeys(files_under(path, ".cert"))
         self.wanted.update(dict.fromkeys([folder.add(source) for source in sources]))
         others = [file for file in files_under(path, ".json") if file.with_suffix(".cert") not in sources]
-        files = [shown(file) for file in others if _is_certificate(file)]
+        files = [shown(file) for file in others if is_certificate(file)]
         self.files.update(dict.fromkeys(files, False))
         if not sources and not files:
             raise InputError("there is nothing to check in this folder", shown(path))
@@ -111,7 +111,7 @@ def items_of(module: Module, ids: Iterable[str] | None) -> list[Item]:
     return [item for id in ids for item in module.folder.claims[id] if item.module is module]
 
 
-def _is_certificate(path: Path) -> bool:
+def is_certificate(path: Path) -> bool:
     """Whether a JSON file found in a folder is one of ours, whole or not. One that cannot be opened may be."""
     if not path.is_file():
         return False

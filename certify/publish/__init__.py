@@ -1,0 +1,1 @@
+"""Citations, link checking, and what authors and readers see."""

@@ -1,0 +1,150 @@
+"""What a citation can name: a certificate of a library, or a file that `prove --out` or `law --out` wrote."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from certify.errors import InputError, suggestion
+from certify.files import shown
+from certify.kernel.terms import Symbol, Term
+from certify.library import Library, entries, format, records, standalone
+from certify.library.folders import Target, files_under
+from certify.library.records import Certificate
+from certify.library.selection import Selection, is_certificate
+from certify.syntax import text
+
+_PREFIXES = ("claim", "law")
+
+
+def _slug(path: Path) -> str:
+    return "-".join(re.findall("[a-z0-9]+", path.stem.lower())) or "unnamed"
+
+
+class CertificateFile:
+    """A certificate with no source, checked at once. Its ID is `claim.` or `law.`, and the name of the file."""
+
+    title, source = "", None
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.file = path, shown(path)
+        self.data = format.read(path)
+        self.kind = "instance" if format.format_of(self.data, self.file) == format.LAW else "theorem"
+        self.id = f"{_PREFIXES[self.kind == 'instance']}.{_slug(path)}"
+        self.result = standalone.check(self.file, Library.bundled())
+
+    @cached_property
+    def term(self) -> Term | None:
+        """The statement of a file that is not rejected. An instance has none."""
+        if self.kind == "instance":
+            return None
+        entry = format.decode_standalone(self.data, self.file)
+        return entries.read_tables(entry, entries.Names(Library.bundled().importing(entry.imports)))[1][0]
+
+    @property
+    def statement(self) -> str:
+        return self.result.statement if self.term is None else text.statement(self.term)
+
+    @property
+    def latex(self) -> str | None:
+        from certify.syntax import latex
+
+        return None if self.term is None else latex.statement(self.term)
+
+
+Subject = Certificate | CertificateFile
+
+
+def symbols_under(subject: Subject) -> list[Symbol]:
+    """The definitions under the statement, at any depth."""
+    return entries.defined_under(subject.term) if subject.term else []
+
+
+def pin(subject: Subject) -> str:
+    """The pin of the statement. It says nothing of the verdict; a source that cannot be read raises `InputError`."""
+    from certify.publish import pins
+
+    if subject.term is not None:
+        return pins.of_statement(subject.term)
+    from certify.laws.certificates import read_block
+    from certify.laws.fields import Field
+    from certify.laws.instance import read_instance
+    from certify.laws.statement import canonical_fields, expression_text
+
+    if isinstance(subject, CertificateFile):
+        document = json.loads(subject.data.decode("utf-8-sig"), parse_float=str)
+        return pins.of_instance(canonical_fields(read_instance(Field(document["instance"]))), values=document["values"])
+    block = read_block(subject.item.block)
+    return pins.of_instance(canonical_fields(block.instance), [expression_text(claim.text()) for claim in block.claims])
+
+
+class Finder:
+    """Finds what IDs name: in a library, and failing that among the certificate files under it and under `folders`."""
+
+    def __init__(self, library: Library, folders: Sequence[Path] = ()) -> None:
+        self.library = library
+        self._folders = dict.fromkeys([*([library.folder.root] if library.folder.parent else []), *folders])
+        self._found: dict[str, list[Subject]] = {}
+
+    @staticmethod
+    def here(library: Target | None) -> "Finder":
+        """For the given or the default library, and the working directory."""
+        return Finder(Library.open(library), [Path.cwd()])
+
+    @cached_property
+    def _files(self) -> dict[str, dict[Path, None]]:
+        files: dict[str, dict[Path, None]] = {}
+        for folder in self._folders:
+            for path in files_under(folder, ""):
+                files.setdefault(_slug(path), {})[path] = None
+        return files
+
+    def candidates(self, id: str) -> list[Subject]:
+        """All that has this ID. Only files can be several."""
+        if id not in self._found:
+            prefix, _, name = id.partition(".")
+            if self.library.folder.claim(id):
+                self._found[id] = [records.load(self.library, id)]
+            else:
+                paths = self._files.get(name, ()) if prefix in _PREFIXES else ()
+                files = [CertificateFile(path) for path in paths if _stands_alone(path)]
+                self._found[id] = [file for file in files if file.id == id]
+        return self._found[id]
+
+    def find(self, id: str, pinned: str | None = None, *, suggest: bool = True) -> Subject:
+        """What has this ID; the pin decides between files of one name. Raises `InputError` unless there is one."""
+        found = self.candidates(id)
+        if not found:
+            hint = suggestion(id, self.library.folder.ids()) if suggest else ""
+            raise InputError(f"there is no certificate {id:.200}{hint}")
+        if len(found) == 1:
+            return found[0]
+        for subject in found:
+            if subject.result and pin(subject) == pinned:
+                return subject
+        raise InputError(f"{id} is ambiguous: it names {' and '.join(subject.file for subject in found)}")
+
+    def named(self, target: Target) -> Subject:
+        """What an ID, a citation or the path of a file stands for."""
+        word = os.fspath(target)
+        id, _, pinned = word.removeprefix("cert:").partition("@")
+        if self.library.folder.claim(id) or not (os.path.isfile(word) or os.sep in word):
+            return self.find(id, pinned)
+        selection = Selection([word])
+        for error in selection.errors.values():
+            raise error
+        if word in selection.files:
+            file = CertificateFile(Path(word).resolve())
+            if self.library.folder.claim(file.id):
+                raise InputError(f"its ID, {file.id}, is taken in the library; rename the file", word)
+            return file
+        items = [item for item in selection.items() if item.name in item.module.folder.claims]
+        if len(items) != 1:
+            raise InputError(f"it holds {len(items)} certificates; give the ID of one", word)
+        return Certificate(Library(items[0].module.folder), items[0])
+
+
+def _stands_alone(path: Path) -> bool:
+    return path.suffix != ".cert" and not path.with_suffix(".cert").exists() and is_certificate(path)
