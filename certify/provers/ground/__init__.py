@@ -6,7 +6,8 @@ from functools import partial
 from certify.kernel.errors import LimitError
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
-from certify.provers.ground.conditionals import bound_conditionals, split_conditionals
+from certify.provers.ground import identities
+from certify.provers.ground.conditionals import bound_conditionals, first_conditional, split_conditionals
 from certify.provers.ground.equality import (
     close_congruences,
     equate_products,
@@ -14,48 +15,54 @@ from certify.provers.ground.equality import (
     substitute_equations,
 )
 from certify.provers.ground.integers import bound_roundings, branch_on_integers
+from certify.provers.ground.literals import literal
 from certify.provers.ground.solver import Solver, Theory
 from certify.provers.search import Effort, Search
 
 __all__ = ["solve"]
 
-_LINEAR: tuple[Theory, ...] = (
-    split_disequalities,
-    bound_roundings,
-    bound_conditionals,
-    close_congruences,
-    split_conditionals,
-    substitute_equations,
-    equate_products,
-    branch_on_integers,
-)
+_BEFORE_SPLITS: tuple[Theory, ...] = (split_disequalities, bound_roundings, bound_conditionals, close_congruences)
+_SPLITS: tuple[Theory, ...] = (split_conditionals, substitute_equations, equate_products, branch_on_integers)
 _LINEAR_WORK, _PRODUCTS_WORK, _BEFORE_CALCULUS = 3000, 3000, 3000
-
-
-def _by(theories: Sequence[Theory], goal: Term, facts: Sequence[Theorem], search: Search) -> Theorem | None:
-    try:
-        return Solver(goal, facts, search).run(theories)
-    except LimitError:
-        return None
 
 
 def solve(goal: Term, facts: Sequence[Theorem], search: Search, effort: Effort) -> Theorem | None:
     """A proof of exactly `goal` from some of the facts, or None."""
+
+    def by(theories: Sequence[Theory], work: int) -> Theorem | None:
+        try:
+            return search.attempt(work, lambda share: Solver(goal, facts, share).run(theories))
+        except LimitError:
+            return None
+
     if effort is Effort.LINEAR:
-        return search.attempt(_LINEAR_WORK, partial(_by, _LINEAR, goal, facts))
+        return by((*_BEFORE_SPLITS, *_SPLITS), _LINEAR_WORK)
     from certify.provers.ground import algebra, cases
 
-    def nonlinear(passes: Sequence[algebra.Pass], work: int) -> Theorem | None:
-        theories = (*_LINEAR, *cases.PREPARATIONS, partial(cases.refute_case, passes))
-        return search.attempt(work, partial(_by, theories, goal, facts))
+    def nonlinear(passes: Sequence[algebra.Pass]) -> list[Theory]:
+        early = identities.factor_absolute_values, cases.refute_by_bounds
+        late = identities.resolve_conditionals, identities.equate_quotients, identities.invert_exponentials
+        return [*_BEFORE_SPLITS, *early, *_SPLITS, *late, partial(cases.refute_case, passes)]
 
     if effort is Effort.PRODUCTS:
-        return nonlinear(algebra.QUICK, _PRODUCTS_WORK)
+        return by(nonlinear(algebra.QUICK), _PRODUCTS_WORK)
     from certify.provers import analytic
     from certify.provers.analytic.laws import transcendental_atoms
+    from certify.provers.ground.handover import hand_over
 
-    calculus = partial(analytic.solve, goal, facts)
-    if any(map(transcendental_atoms, [goal, *[fact.conclusion for fact in facts]])):
-        early = nonlinear(algebra.MODERATE, _BEFORE_CALCULUS) or search.attempt(search.work * 4 // 5, calculus)
-        return early or nonlinear(algebra.THOROUGH, search.work)
-    return nonlinear(algebra.THOROUGH, search.work * 4 // 5) or search.attempt(search.work, calculus)
+    def calculus(work: int) -> Theorem | None:
+        return search.attempt(work, partial(analytic.solve, goal, facts))
+
+    propositions = [goal, *[fact.conclusion for fact in facts]]
+    if not any(map(transcendental_atoms, propositions)):
+        return by(nonlinear(algebra.THOROUGH), search.work * 4 // 5) or calculus(search.work)
+    proof = by(nonlinear(algebra.MODERATE), _BEFORE_CALCULUS)
+    if proof is None and (first_conditional(goal) or not all(map(_is_plain, propositions))):
+        proof = by([*nonlinear(algebra.QUICK), hand_over], search.work // 2)
+    return proof or calculus(search.work * 4 // 5) or by(nonlinear(algebra.THOROUGH), search.work)
+
+
+def _is_plain(proposition: Term) -> bool:
+    """Whether it is a conjunction of atomic propositions."""
+    whole = literal(proposition)
+    return not any(part.options for part in whole.parts or [whole])

@@ -33,17 +33,21 @@ class Pass(NamedTuple):
     methods: Sequence[Method]
     guesses: int
     work: int
+    note: str = ""  # what to tell the user has been tried
 
 
 _EXACT = (by_factors, by_subdivision, by_powering, by_expansion, by_discriminant, by_projection, by_aimed_products)
 _SPLITTING = (*_EXACT, by_symmetry, by_vertex, by_guess)
 QUICK = (Pass(_EXACT, 0, 200),)
-MODERATE = (Pass((*_EXACT, by_symmetry), 0, 2000), Pass(_SPLITTING, 1, 1200))
+MODERATE = (
+    Pass((*_EXACT, by_symmetry), 0, 2000, "clearing denominators and roots, factoring, and expanding at the bounds"),
+    Pass(_SPLITTING, 1, 1200),
+)
 THOROUGH = (
     *MODERATE,
-    Pass((by_factors, by_squares), 0, 5000),
-    Pass((by_factors, by_all_products), 0, 2000),
-    Pass(_SPLITTING, 3, 3000),
+    Pass((by_factors, by_squares), 0, 5000, "sums of squares"),
+    Pass((by_factors, by_all_products), 0, 2000, "products of the assumptions"),
+    Pass(_SPLITTING, 3, 3000, "up to three case splits on the order of the variables"),
     Pass((by_factors, by_subdivision, by_powering, by_squares, by_all_products), 0, 6000),
     Pass((*_EXACT, by_symmetry, by_vertex, by_squares, by_all_products), 2, 12_000),
 )
@@ -71,6 +75,8 @@ class Problem:
             return contradiction([Part(ONE, [found]), Part(ONE, [denial])]) if found else None
 
         for stage in passes:
+            if stage.note and f"tried {stage.note}" not in search.notes:
+                search.notes.append(f"tried {stage.note}")
             if proof := search.attempt(stage.work, partial(run, stage)):
                 return proof
             if point := samples.against(-denial.polynomial, not denial.strict, search):

@@ -1,35 +1,32 @@
 """Nonlinear reasoning about one case of the solver's search, whose linear model nothing else has broken."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 
 from flint import fmpq
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume
-from certify.kernel.normal import Polynomial, is_numeric, meaning, polynomial
+from certify.kernel.normal import Polynomial
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import INT, REAL
+from certify.kernel.types import INT
 from certify.provers.derived import by_contradiction
 from certify.provers.ground import algebra
-from certify.provers.ground.atoms import ZERO_TERM, atoms_of, real
-from certify.provers.ground.conditionals import first_conditional, split_on
-from certify.provers.ground.equality import add_congruence, split_equation
+from certify.provers.ground.atoms import ZERO_TERM, real
+from certify.provers.ground.equality import split_equation
 from certify.provers.ground.facts import Fact, Sign, contradiction, stated
 from certify.provers.ground.products import refute_by_products
 from certify.provers.ground.reasons import Belief
 from certify.provers.ground.relevance import OPERATIONS, nearby, reach
 from certify.provers.ground.signs import AbsurdError, Signs
-from certify.provers.ground.solver import Solver, Theory
-from certify.provers.search import MissingLemmaError, Search
+from certify.provers.ground.solver import Solver
+from certify.provers.search import Search
 
 _WIDE, _NARROW = 24, 8  # atoms beyond the goal's own that the linear programs, and the algebra, take on
 _PRODUCTS, _PRODUCT_WORK = 250, 250
 _SIDE_WORK = 60
 _AIMS = 3
-_PRIME = (1 << 31) - 1
 _INTEGER_SPLITS = 16
 
 
@@ -40,9 +37,7 @@ class Case:
         self.solver, self.atoms, self.search, self.passes = solver, solver.atoms, solver.search, passes
         self.facts = {belief: belief.bound() for belief in beliefs}
         self.aims = _aims(beliefs)
-        self._unequal = {
-            self.facts[b] for b in self.aims if b.levels == 1 and b.literal.core.symbol is s.EQ and not b.literal.holds
-        }
+        self._unequal = {self.facts[aim] for aim in self.aims if aim.denies_equation}
         self.signs = Signs(self.atoms, self.facts.values(), self.search)
         self.signs.harder = self._side_condition
         self.signs.laws = lambda atom: self._apply_laws([atom])
@@ -120,9 +115,7 @@ class Case:
 
 def _aims(beliefs: Sequence[Belief]) -> list[Belief]:
     """What the contradiction is likeliest to need: what follows from denying the goal, then the cases chosen."""
-    chosen = [
-        b for b in beliefs if b.levels and not (b.lemma and b.literal is b.lemma.options[-1] and not b.levels & 1)
-    ]
+    chosen = [belief for belief in beliefs if belief.levels & 1 or (belief.levels and not belief.is_consequent)]
     ranked = sorted(chosen, key=lambda belief: (not belief.levels & 1, not _is_curved(belief)))
     return [b for b in ranked if b.levels & 1 or _is_curved(b)] or [b for b in reversed(beliefs) if _is_curved(b)]
 
@@ -135,65 +128,29 @@ def _is_curved(belief: Belief) -> bool:
     )
 
 
-def resolve_conditionals(solver: Solver) -> None:
-    """Give every conditional its value, also those that so far stood only inside products or other atoms."""
-    for term in solver.objects():
-        if is_numeric(term) and first_conditional(term):
-            split_on(solver, term)
-
-
-@cache
-def _fingerprint(term: Term) -> fmpq:
-    """The value at an arbitrary point, with inverses taken at face value."""
-    total, atoms = fmpq(0), atoms_of(term)
-    for monomial, value in polynomial(term).items():
-        for atom in monomial:
-            is_inverse = atoms[atom].symbol is s.DIV
-            value = (
-                value / (_fingerprint(atoms[atom].args[1]) or 1)
-                if is_inverse
-                else value * (pow(atom, 7, _PRIME) + _PRIME)
-            )
-        total += value
-    return total
-
-
-def equate_quotients(solver: Solver) -> None:
-    """Congruence for arguments that are equal as rational functions."""
-    seen: dict[object, Term] = {}
-    for term in solver.objects():
-        if term.symbol is not s.DIV and not first_conditional(term) and any(arg.type is REAL for arg in term.args):
-            key = term.head, *[str(_fingerprint(arg)) if arg.type is REAL else meaning(arg) for arg in term.args]
-            other = seen.setdefault(key, term)
-            if meaning(other) != meaning(term) and solver.once(equate_quotients, term, other):
-                add_congruence(solver, term, other)
-
-
-def invert_exponentials(solver: Solver) -> None:
-    """Where an equation gives a name to `exp(y)` or `log(y)`, state the inverse law, for congruence to use."""
-    symbols = {term.symbol for term in solver.objects()}
-    for belief, comparison in solver.comparisons() if s.EXP in symbols and s.LOG in symbols else ():
-        for side in belief.literal.core.args if comparison.relation == "==" and belief.lemma is None else ():
-            if side.symbol in (s.EXP, s.LOG) and solver.once(invert_exponentials, side):
-                name = "analysis.log-exp" if side.symbol is s.EXP else "foundations.log"
-                with suppress(MissingLemmaError):
-                    solver.add_theorem(solver.search.use(name, side.args[0]))
-
-
-PREPARATIONS: tuple[Theory, ...] = (resolve_conditionals, equate_quotients, invert_exponentials)
-
-
-def refute_case(passes: Sequence[algebra.Pass], solver: Solver) -> None:
+def refute_by_bounds(solver: Solver) -> None:
+    """Try products before the splits on several absolute values, minima and maxima: their bounds often suffice."""
     beliefs = [belief for belief, _ in solver.comparisons()]
+    aimed = [term for belief in beliefs if belief.levels & 1 for term in belief.literal.objects]
+    if sum(term.symbol in (s.ABS, s.MIN, s.MAX) for term in aimed) > 1 and solver.once(refute_by_bounds):
+        _refute(solver, beliefs, ())
+
+
+def _refute(solver: Solver, beliefs: Sequence[Belief], passes: Sequence[algebra.Pass]) -> None:
     if not any(map(_is_curved, beliefs)):
         return
     try:
         case = Case(solver, beliefs, passes)
-        absurd = solver.search.attempt(_PRODUCT_WORK, case.by_products) or case.by_algebra()
+        absurd = solver.search.attempt(_PRODUCT_WORK, case.by_products) or (case.by_algebra() if passes else None)
     except AbsurdError as error:
         absurd = error.proof
     if absurd:
         solver.refuted(absurd)
-    for belief, comparison in solver.comparisons():
-        if comparison.relation == "!=" and belief.levels & 1:
+
+
+def refute_case(passes: Sequence[algebra.Pass], solver: Solver) -> None:
+    beliefs = [belief for belief, _ in solver.comparisons()]
+    _refute(solver, beliefs, passes)
+    for belief in beliefs if any(map(_is_curved, beliefs)) else ():
+        if belief.levels & 1 and belief.literal.core.symbol is s.EQ and not belief.literal.holds:
             split_equation(solver, belief.literal.core)

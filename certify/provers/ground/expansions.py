@@ -129,7 +129,7 @@ def _assemble(
         parts = [
             Part(ONE, [fact, *[low] * i, *([high] * (degree - i) if high else [])])
             for i, fact in enumerate(facts)
-            if not fact.polynomial.is_zero()
+            if fact.strict or not fact.polynomial.is_zero()
         ]
         return deduce(p, parts, write, [scale] * degree)
 

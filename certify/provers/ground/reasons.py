@@ -51,8 +51,18 @@ class Belief:
         for cause in causes:
             self.levels |= cause.levels
 
+    @property
+    def is_consequent(self) -> bool:
+        """Whether it is what a lemma concludes."""
+        return self.lemma is not None and self.literal is self.lemma.options[-1]
+
+    @property
+    def denies_equation(self) -> bool:
+        """Whether it says that the goal, or a part of it that is an equation, fails."""
+        return self.levels == 1 and self.literal.core.symbol is s.EQ and not self.literal.holds
+
     def _is_root(self) -> bool:
-        return self.literal is self.lemma.options[-1] if self.lemma else not self.causes
+        return self.is_consequent or not self.causes
 
     def proof(self) -> Theorem:
         """A theorem with the literal's meaning, which may assume the decisions."""
