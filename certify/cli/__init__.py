@@ -25,6 +25,7 @@ COMMANDS = {
     "show": "show one statement, its proof outline and all that it rests on",
     "cite": "print a citation pinned to a statement",
     "links": "check the citations in documents",
+    "latex": "write a LaTeX package with the checked statements",
     "site": "write the browsable catalogue",
     "init": "start a folder of your own",
 }
@@ -97,7 +98,8 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(200_000, 50, 100)  # terms are interned and live to the end, so collecting often finds nothing
+    # Terms are interned and live to the end, so collecting finds little, and next to nothing where there is no search.
+    gc.set_threshold(0 if sys.argv[1:2] == ["check"] else 200_000, 50, 100)
     status = run(sys.argv[1:])
     gc.freeze()  # spares the collection at exit
     return status

@@ -34,6 +34,11 @@ def _earlier(table: list[_T], index: object, what: str) -> _T:
     return table[index]
 
 
+def _all_earlier(table: list[_T], indices: Sequence[object], what: str) -> list[_T]:
+    size = len(table)
+    return [table[i] if type(i) is int and 0 <= i < size else _earlier(table, i, what) for i in indices]
+
+
 def _rational(text: object) -> fmpq:
     if isinstance(text, str) and len(text) > limits.BITS:
         raise LimitError("read", "a number has too many digits")
@@ -63,7 +68,7 @@ class Tables:
     def _term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
         match row:
             case [int(), _, *_]:
-                return app(*[_earlier(self.terms, index, "term") for index in row])
+                return app(*_all_earlier(self.terms, row, "term"))
             case ["const", str(name), type]:
                 return const(symbol(name), self.read("type", type))
             case ["var", str(name), type]:

@@ -5,6 +5,7 @@ make one, and `is` decides equality. Bound variables are nameless indices, so su
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from flint import fmpq
@@ -36,13 +37,16 @@ class Symbol:
 
     def __call__(self, *args: "Term") -> "Term":
         """Apply the symbol at the type that the arguments determine."""
-        found: dict[Type, Type] = {}
-        rest = self.type
-        for arg in args:
-            if rest.name != "fun" or not match_type(rest.args[0], arg.type, found):
-                raise RuleError("term", f"{self.name} does not take this argument of type {arg.type}", arg)
-            rest = rest.args[1]
-        return app(const(self, substitute_type(self.type, found)), *args)
+        key = (self, *[arg.type for arg in args])
+        if key not in _instances:
+            found: dict[Type, Type] = {}
+            rest = self.type
+            for arg in args:
+                if rest.name != "fun" or not match_type(rest.args[0], arg.type, found):
+                    raise RuleError("term", f"{self.name} does not take this argument of type {arg.type}", arg)
+                rest = rest.args[1]
+            _instances[key] = const(self, substitute_type(self.type, found))
+        return app(_instances[key], *args)
 
 
 class Term:
@@ -99,6 +103,7 @@ class Lam(Term):
 
 _vars: dict[tuple[str, Type], Var] = {}
 _terms: dict[object, Term] = {}
+_instances: dict[object, Term] = {}  # the constant that a symbol is, by the types of its arguments
 _NO_VARIABLES: frozenset[Var] = frozenset()
 
 
@@ -216,24 +221,29 @@ def binder(domain: Type, body: Term, hint: str = "x") -> Term:
     return term
 
 
-def transform(term: Term, replace: Callable[[Term, int], Term | None]) -> Term:
+Replace = Callable[[Term, int], Term | None]
+
+
+def transform(term: Term, replace: Replace) -> Term:
     """Rebuild `term` from the top. `replace(subterm, binders above it)` gives its replacement, or None to go inside."""
     done: dict[tuple[Term, int], Term] = {}
-
-    def visit(term: Term, level: int) -> Term:
-        result = replace(term, level) or done.get((term, level))
-        if result is None:
-            if isinstance(term, Lam):
-                result = binder(term.type.args[0], visit(term.body, level + 1), term.hint)
-            elif term.args:
-                result = app(visit(term.head, level), *[visit(arg, level) for arg in term.args])
-            else:
-                result = term
-            done[term, level] = result
-        return result
-
-    result = visit(term, 0)
+    result = _rebuild(term, 0, replace, done)
     spend(12 * len(done))
+    return result
+
+
+def _rebuild(term: Term, level: int, replace: Replace, done: dict[tuple[Term, int], Term]) -> Term:
+    result = replace(term, level) or done.get((term, level))
+    if result is None:
+        if term.args:
+            head = _rebuild(term.head, level, replace, done)
+            args = tuple([_rebuild(arg, level, replace, done) for arg in term.args])
+            result = _terms.get((head, args)) or app(head, *args)
+        elif isinstance(term, Lam):
+            result = binder(term.type.args[0], _rebuild(term.body, level + 1, replace, done), term.hint)
+        else:
+            result = term
+        done[term, level] = result
     return result
 
 
@@ -286,25 +296,23 @@ def substitute(term: Term, values: Mapping[Var, Term]) -> Term:
 
 
 def substitute_types(term: Term, types: Mapping[Type, Type]) -> Term:
-    done: dict[Term, Term] = {}
+    return _retype(term, frozenset(types.items())) if types else term
 
-    def visit(term: Term) -> Term:
-        if term not in done:
-            spend(8 + term.type.size)
-            type = substitute_type(term.type, types)
-            if isinstance(term, App):
-                done[term] = app(visit(term.head), *[visit(arg) for arg in term.args])
-            elif isinstance(term, Lam):
-                done[term] = binder(type.args[0], visit(term.body), term.hint)
-            elif isinstance(term, Const):
-                done[term] = const(term.symbol, type)
-            elif isinstance(term, Bound):
-                done[term] = bound(term.index, type)
-            else:
-                done[term] = var(term.name, type) if isinstance(term, Var) else term
-        return done[term]
 
-    return visit(term) if types else term
+@cache
+def _retype(term: Term, types: frozenset[tuple[Type, Type]]) -> Term:
+    """Remembered, since a lemma or a definition is used at the same few types again and again."""
+    spend(8 + term.type.size + len(types))
+    if isinstance(term, App):
+        return app(_retype(term.head, types), *[_retype(arg, types) for arg in term.args])
+    type = substitute_type(term.type, dict(types))
+    if isinstance(term, Lam):
+        return binder(type.args[0], _retype(term.body, types), term.hint)
+    if isinstance(term, Const):
+        return const(term.symbol, type)
+    if isinstance(term, Bound):
+        return bound(term.index, type)
+    return var(term.name, type) if isinstance(term, Var) else term
 
 
 def subterms(*terms: Term) -> Iterator[Term]:

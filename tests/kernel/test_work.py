@@ -45,7 +45,11 @@ def costly(name):
     clause = assume(reduce(s.AND, [var(f"{name}{i}", PROP) for i in range(100)]))
     tower = reduce(lambda term, _: s.NEG(term), range(100), var("a", A))
     huge = number(fmpq(3**20_000 + len(name)))
-    meaning(clause.conclusion), substitute_types(tower, {A: INT}), substitute(first, {var(f"{name}a0", REAL): y})
+    (
+        meaning(clause.conclusion),
+        substitute_types(tower, {A: INT, make_type("'b"): INT}),
+        substitute(first, {var(f"{name}a0", REAL): y}),
+    )
     return {
         "sum": lambda: polynomial(s.SUB(first, second)),
         "product": lambda: polynomial(s.MUL(first, second)),
