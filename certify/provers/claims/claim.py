@@ -10,7 +10,7 @@ from certify.kernel.normal import meaning
 from certify.kernel.terms import Term, Var, subterms
 from certify.kernel.theorem import Theorem
 from certify.provers.claims.definedness import Condition, conditions
-from certify.provers.derived import conjunction, conjuncts_of, implication, negate, same
+from certify.provers.derived import conjunction, conjuncts_of, implication, negate
 
 Let = tuple[Var, Term]
 
@@ -47,7 +47,7 @@ class Claim:
             while calls := [call for call in subterms(current) if _is_unfoldable(call) and not call.loose]:
                 steps.append(rewrite(current, [unfold(call) for call in calls]))
                 current = steps[-1].conclusion.args[1]
-            self._expansions[term] = chain(steps[0], steps[1:]) if steps else same(term, term)
+            self._expansions[term] = chain(steps[0], steps[1:]) if steps else rewrite(term, [])
         return self._expansions[term]
 
     def expanded(self, term: Term) -> Term:

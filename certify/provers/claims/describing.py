@@ -65,7 +65,7 @@ def _decimal(x: Number, digits: int) -> str:
 def value_of(term: Term, digits: int = _DIGITS) -> Value:
     """A closed term as a value, with that many significant digits in its decimal."""
     term = tidy(as_real(term))
-    shown = transform(term, _as_fraction)
+    shown = transform(term.args[0] if term.symbol is s.TO_REAL else term, _as_fraction)
     exact = str(term.value) if isinstance(term, Num) else text.show(shown)
     return Value(exact, latex.show(shown), _decimal(_sharp(term), digits), _tree(term))
 

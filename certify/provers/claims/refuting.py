@@ -1,11 +1,9 @@
 """From a point to the theorem that a claim fails there."""
 
-from collections.abc import Sequence
-
 from certify.kernel import symbols as s
 from certify.kernel.logic import apply, assume, discharge, generalize, propagate
 from certify.kernel.normal import TRUTH, meaning
-from certify.kernel.terms import Term, Var, app, substitute
+from certify.kernel.terms import Term, Var, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic.constants import by_enclosure
@@ -13,7 +11,7 @@ from certify.provers.claims.claim import Claim
 from certify.provers.claims.evaluation import evaluate
 from certify.provers.claims.solving import replace
 from certify.provers.claims.terrain import Point
-from certify.provers.derived import conjunction, exists_intro, negate, transport
+from certify.provers.derived import conjunction, negate, transport
 from certify.provers.search import Effort, Search
 
 _BITS = 4096
@@ -60,17 +58,13 @@ def refute(claim: Claim, point: Point, search: Search) -> Theorem | None:
         general = discharge(transport(assume(expanded), claim.expansion(body)), [*equations, expanded])
         identities = [propagate(substitute(equation, values), []) for equation in equations]
         proof = apply(generalize(general, list(values)), list(values.values()), [*identities, proof])
-    return _exists(list(values.items()), conjunction([*equations, body]), proof)
+    return _exists(values, conjunction([*equations, body]), proof) if values else proof
 
 
-def _exists(values: Sequence[tuple[Var, Term]], body: Term, proof: Theorem) -> Theorem:
+def _exists(values: dict[Var, Term], body: Term, proof: Theorem) -> Theorem:
     """`exists variables, body`, from a proof that implies the body at their values."""
-    for variable, _ in reversed(values):
-        body = s.exists(variable, body)
-    goals = [body]
-    for _, value in values:
-        goals.append(app(goals[-1].args[0], value))
-    proof = proof if proof.conclusion is goals[-1] else propagate(goals[-1], [proof])
-    for goal, (_, value) in reversed(list(zip(goals, values, strict=False))):
-        proof = exists_intro(goal, value, proof)
-    return proof
+    goal, never = body, s.NOT(body)
+    for variable in reversed(values):
+        goal, never = s.exists(variable, goal), s.forall(variable, never)
+    absurd = propagate(s.FALSE, [apply(assume(never), list(values.values()), []), proof])
+    return propagate(goal, [discharge(absurd, [never])])

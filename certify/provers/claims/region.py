@@ -28,6 +28,7 @@ from certify.provers.claims.solving import ONE, ZERO, as_real, linear, minus, nu
 
 _BRANCHES = 24
 _CONSTRAINTS = 40
+_FEATURES = 100
 _LANDMARKS = 16
 
 
@@ -137,7 +138,7 @@ def layout(unknowns: Sequence[Term], constraints: Sequence[Comparison], features
     pending = [piece for constraint in constraints for piece in _pieces(constraint)]
     features = [*features, *[constraint.gap for constraint in pending]]
     features += [kink for subterm in scalar_subterms(*features) for kink in _kinks(subterm)]
-    features = list({meaning(feature): feature for feature in features}.values())
+    features = list({meaning(feature): feature for feature in features}.values())[:_FEATURES]
     left = list(unknowns)
     found: list[tuple[Term, list[_Bound], list[Term], bool]] = []
     while left:  # the last unknown is chosen first, and eliminated

@@ -160,7 +160,7 @@ class Sampler:
         random, (low, high, _) = self._random, where
         if low and high and random.random() < 0.75:
             return low.value + (high.value - low.value) * fmpq(random.randint(1, 999), 1000)
-        size = self._size()
+        size: Number = self._size()
         size = size if random.random() < 0.6 else 1 / size
         if low and high:
             return random.choice((low.value + size, high.value - size))

@@ -11,6 +11,7 @@ from certify.kernel.types import INT, REAL
 
 ZERO, ONE, TWO = number(0), number(1), number(2)
 _DEGREE = 12
+_DEPTH = 30  # of a term that is worth solving
 Coefficients = list[Term]  # of a polynomial in the unknown, the constant first
 
 
@@ -112,7 +113,7 @@ def as_fraction(term: Term, unknown: Term) -> tuple[Coefficients, Coefficients] 
 
 def linear(term: Term, unknown: Term) -> tuple[Term, Term] | None:
     """The slope and the root of a term that is linear in `unknown`."""
-    found = as_fraction(term, unknown)
+    found = as_fraction(term, unknown) if term.depth <= _DEPTH else None
     if found is None or found[1] != [ONE] or len(found[0]) != 2:
         return None
     offset, slope = found[0]
@@ -122,7 +123,7 @@ def linear(term: Term, unknown: Term) -> tuple[Term, Term] | None:
 @cache
 def roots(term: Term, unknown: Term) -> list[Term]:
     """Terms without `unknown` at which the real `term` may vanish."""
-    return list(dict.fromkeys(_solutions(term, ZERO, as_real(unknown))))[:6]
+    return list(dict.fromkeys(_solutions(term, ZERO, as_real(unknown))))[:6] if term.depth <= _DEPTH else []
 
 
 def _solutions(term: Term, value: Term, unknown: Term) -> list[Term]:

@@ -1,13 +1,13 @@
 """One way for a claim to fail, as a landscape: where its points lie, and how near each comes to a counterexample."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from flint import arb, fmpq
 
 from certify.kernel import symbols as s
-from certify.kernel.terms import Num, Term, number
-from certify.kernel.types import REAL
+from certify.kernel.terms import Num, Term, app, number
+from certify.kernel.types import INT, REAL
 from certify.provers.claims.evaluation import (
     Number,
     Program,
@@ -149,18 +149,24 @@ class Terrain:
 _SIGNS = {">=": (0, 1), ">": (1,), "==": (0,), "!=": (-1, 1)}
 
 
-def _summands(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in _summands(arg)] if term.symbol in (s.ADD, s.SUB) else [term]
+def _summands(term: Term, levels: int = 6) -> list[Term]:
+    if term.symbol not in (s.ADD, s.SUB) or not levels:
+        return [term]
+    return [part for arg in term.args for part in _summands(arg, levels - 1)]
 
 
+@cache
 def tidy(term: Term) -> Term:
     """A closed term with its rational parts worked out."""
     if not term.args or not is_operation(term):
         return term
-    value = evaluate(term, 1024)
-    if isinstance(value, fmpq):
-        return number(value, term.type)
     args = [tidy(arg) for arg in term.args]
+    if term.symbol is s.IF:
+        return args[1] if evaluate(args[0], 1024) else args[2]
+    if term.type is INT or all(isinstance(arg, Num) for arg in args):
+        value = evaluate(app(term.head, *args), 16384 if term.type is INT else 64)
+        if isinstance(value, fmpq):
+            return number(value, term.type)
     if term.symbol is s.SUB and (args[1].symbol is s.NEG or (isinstance(args[1], Num) and args[1].value < 0)):
         return tidy(s.ADD(args[0], negative(args[1])))
     if term.symbol is s.SUB and args[0] is number(0):
@@ -170,4 +176,4 @@ def tidy(term: Term) -> Term:
         return args[1]
     if (term.symbol, values[-1]) in ((s.ADD, ZERO), (s.SUB, ZERO), (s.MUL, UNIT), (s.DIV, UNIT)):
         return args[0]
-    return term.symbol(*args) if term.symbol else term
+    return app(term.head, *args)

@@ -51,6 +51,7 @@ MEANINGS = {
     "pi": lambda: +mpmath.pi,
     "not": operator.not_,
     "and": operator.and_,
+    "or": operator.or_,
     "eq": lambda a, b: side(a, b) == 0,
     "le": lambda a, b: side(a, b) <= 0,
     "lt": lambda a, b: side(a, b) < 0,
