@@ -23,7 +23,8 @@ __all__ = ["solve"]
 
 _BEFORE_SPLITS: tuple[Theory, ...] = (split_disequalities, bound_roundings, bound_conditionals, close_congruences)
 _SPLITS: tuple[Theory, ...] = (split_conditionals, substitute_equations, equate_products, branch_on_integers)
-_LINEAR_WORK, _PRODUCTS_WORK, _BEFORE_CALCULUS = 3000, 3000, 3000
+_LINEAR_WORK, _PRODUCTS_WORK, _ALGEBRA_WORK = 3000, 3000, 60_000
+_BEFORE_CALCULUS, _CASES_WORK = 3000, 25_000
 
 
 def solve(goal: Term, facts: Sequence[Theorem], search: Search, effort: Effort) -> Theorem | None:
@@ -53,12 +54,15 @@ def solve(goal: Term, facts: Sequence[Theorem], search: Search, effort: Effort) 
     def calculus(work: int) -> Theorem | None:
         return search.attempt(work, partial(analytic.solve, goal, facts))
 
+    def share(fifths: int, most: int) -> int:
+        return min(search.work * fifths // 5, most)
+
     propositions = [goal, *[fact.conclusion for fact in facts]]
     if not any(map(transcendental_atoms, propositions)):
-        return by(nonlinear(algebra.THOROUGH), search.work * 4 // 5) or calculus(search.work)
-    proof = by(nonlinear(algebra.MODERATE), _BEFORE_CALCULUS)
+        return by(nonlinear(algebra.THOROUGH), share(4, _ALGEBRA_WORK)) or calculus(search.work)
+    proof = by(nonlinear(algebra.MODERATE), share(2, _BEFORE_CALCULUS))
     if proof is None and (first_conditional(goal) or not all(map(_is_plain, propositions))):
-        proof = by([*nonlinear(algebra.QUICK), hand_over], search.work // 2)
+        proof = by([*nonlinear(algebra.QUICK), hand_over], share(3, _CASES_WORK))
     return proof or calculus(search.work * 4 // 5) or by(nonlinear(algebra.THOROUGH), search.work)
 
 

@@ -39,7 +39,6 @@ class Case:
         self.aims = _aims(beliefs)
         self._unequal = {self.facts[aim] for aim in self.aims if aim.denies_equation}
         self.signs = Signs(self.atoms, self.facts.values(), self.search)
-        self.signs.harder = self._side_condition
         self.signs.laws = lambda atom: self._apply_laws([atom])
         self._transcendental = False
         start = set[int]().union(*[reach(self.facts[aim].polynomial, self.atoms) for aim in self.aims[:_AIMS]])
@@ -52,8 +51,11 @@ class Case:
         for belief in self.near:
             for side in belief.literal.core.args:
                 self.signs.explore(side)
+        terms = [belief.literal.core for belief in self.near]
         if self._transcendental:
-            self._apply_laws([belief.literal.core for belief in self.near])
+            self._apply_laws(terms)
+        if self.signs.retry(self._side_condition) and self._transcendental:
+            self._apply_laws(terms)
 
     def _apply_laws(self, terms: Sequence[Term]) -> None:
         from certify.provers.analytic import laws

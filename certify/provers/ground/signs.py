@@ -46,6 +46,13 @@ LARGEST_ROOT, LARGEST_POWER = 12, 64
 TRANSCENDENTAL = (s.EXP, s.LOG, s.COSH, s.SINH, s.TANH, s.PI, s.RPOW, s.POW)
 
 
+Harder = Callable[[Term, bool], Sign | None]  # finds the sign of a term, which may have to be strict
+
+
+def _nothing(term: Term, strict: bool) -> None:
+    return None
+
+
 class AbsurdError(Exception):
     """The facts contradict each other."""
 
@@ -91,17 +98,18 @@ def _part(claim: Term, whole: Callable[[], Theorem]) -> Theorem:
 class Signs:
     """Facts, to which those about the inverses, roots and products that are asked about are added.
 
-    `harder` is tried on a side condition whose sign is not evident. Raises `AbsurdError` if the facts clash.
+    Raises `AbsurdError` if the facts clash.
     """
 
     def __init__(self, atoms: Atoms, facts: Iterable[Fact[Polynomial]], search: Search) -> None:
         self.atoms, self.search = atoms, search
         self.facts: list[Fact[Polynomial]] = []
-        self.harder: Callable[[Term, bool], Sign | None] = lambda term, strict: None
+        self._harder: Harder = _nothing
         self.laws: Callable[[Term], object] = lambda _: None
         self._linear: Linear[Fact[Polynomial]] = Linear(search.spend, atoms.rank.__getitem__)
         self._signs: dict[Term, Sign | None] = {}
         self._defined: set[Term] = set()
+        self._postponed: list[Term] = []  # atoms whose side conditions are still open
         self._stated: set[int] = set()
         self.add(*facts)
 
@@ -134,10 +142,26 @@ class Signs:
                     )
         self.add(*[fact for _, fact in new])
         if new:
-            self._signs = {term: sign for term, sign in self._signs.items() if sign and sign.fact.strict}
+            self._reconsider()
         for comparison, _ in new:
             for atom in comparison.atoms.values():
                 self.define(atom)
+
+    def _reconsider(self) -> None:
+        self._signs = {term: sign for term, sign in self._signs.items() if sign and sign.fact.strict}
+
+    def retry(self, harder: Harder) -> bool:
+        """Return to the definitions whose side conditions failed, with more facts and `harder`. True if any went in."""
+        waiting = len(self._postponed)
+        for method in (_nothing, harder) if waiting else ():
+            self._harder = method
+            atoms, self._postponed = self._postponed, []
+            self._defined.difference_update(atoms)
+            for atom in atoms:
+                self._reconsider()
+                self.define(atom)
+        self._harder = _nothing
+        return len(self._postponed) < waiting
 
     def prove(self, goal: Term) -> Theorem | None:
         """A comparison, from the sign of the difference of its sides."""
@@ -256,8 +280,8 @@ class Signs:
     def _round_sign(self, atom: Term) -> None:
         """Pass the sign of a number on to its floor or ceiling, for which the facts already hold the bounds."""
         x = atom.args[0]
-        if self.of(x) and atom.symbol is s.FLOOR:
-            self._side(s.SUB(x, ONE_TERM), False)
+        if self.of(x) and atom.symbol is s.FLOOR and not self._side(s.SUB(x, ONE_TERM), False):
+            self._postponed.append(atom)
         for term in (atom, s.ADD(atom, number(1, INT))):
             sign = entailed(self._linear, polynomial(term), self.atoms.term)
             if sign and sign.fact.strict:
@@ -268,7 +292,7 @@ class Signs:
         sign = self.of(term)
         if sign and sign.fact.strict >= strict:
             return sign
-        if better := self.harder(term, strict):
+        if better := self._harder(term, strict):
             self._signs[term] = better
             self.add(better.fact)
         return better or sign
@@ -304,6 +328,7 @@ class Signs:
         divisor = atom.args[1]
         nonzero = self._nonzero(divisor)
         if nonzero is None:
+            self._postponed.append(atom)
             return
         claim = s.EQ(s.MUL(divisor, atom), ONE_TERM)
         equation = stated(claim, lambda: self.search.use("foundations.inverse", divisor, nonzero()))
@@ -322,6 +347,7 @@ class Signs:
         strict = exponent is not None and exponent < 0
         base = self._side(atom.args[0], strict)
         if base is None or base.direction < 0 or base.fact.strict < strict:
+            self._postponed.append(atom)
             return
         sign, equation = root_facts(atom, base, self.search)
         if base.fact.strict:
