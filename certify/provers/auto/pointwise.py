@@ -5,7 +5,7 @@ from functools import reduce
 
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
-from certify.kernel.normal import ONE, Polynomial, add, meaning, polynomial
+from certify.kernel.normal import ONE, Monomial, Polynomial, add, meaning, polynomial
 from certify.kernel.terms import Term, Var, app, lam, number
 from certify.kernel.theorem import Theorem
 from certify.provers.auto.context import Context
@@ -106,20 +106,43 @@ def _gaps(
     gap: Polynomial, relation: str, helpers: list[Theorem], operator: Operator, atoms: Atoms, context: Context
 ) -> Iterator[tuple[Polynomial, list[Theorem]]]:
     """What it is enough to compare with zero. Where a helper cancels the part outside the operator, it goes first."""
-    options: list[tuple[Polynomial, list[Theorem]]] = [(gap, [])]
+    gap, used = _without_others(gap, relation, helpers, operator, atoms, context)
+    options: list[tuple[Polynomial, list[Theorem]]] = [(gap, used)]
     for helper in helpers:
         known = constraint(helper.conclusion)
         if known and any(_is_of(atoms[atom], operator, context) for monomial in known.polynomial for atom in monomial):
             if known.relation == "==":
-                options += [(add(gap, known.polynomial, factor), [helper]) for factor in (-ONE, ONE)]
+                options += [(add(gap, known.polynomial, factor), [*used, helper]) for factor in (-ONE, ONE)]
             elif known.relation != "!=" and relation != "==":
-                options.append((add(gap, known.polynomial, -ONE), [helper]))
+                options.append((add(gap, known.polynomial, -ONE), [*used, helper]))
 
     def outside(option: tuple[Polynomial, list[Theorem]]) -> int:
         return sum(not any(_is_of(atoms[atom], operator, context) for atom in monomial) for monomial in option[0])
 
     first = sorted(options, key=outside)[:3]
     yield from first if options[0] in first else [*first, options[0]]
+
+
+def _without_others(
+    gap: Polynomial, relation: str, helpers: list[Theorem], operator: Operator, atoms: Atoms, context: Context
+) -> tuple[Polynomial, list[Theorem]]:
+    """Cancel the gap's other sums and expectations against helpers that bound them."""
+
+    def others(p: Polynomial) -> list[Monomial]:
+        found = [m for m in p if any(operator_of(atoms[atom], context) for atom in m)]
+        return [m for m in found if not any(_is_of(atoms[atom], operator, context) for atom in m)]
+
+    used = []
+    for helper in helpers:
+        known = constraint(helper.conclusion)
+        shared = [monomial for monomial in others(gap) if known and monomial in known.polynomial]
+        if known and shared and known.relation != "!=":
+            factor = gap[shared[0]] / known.polynomial[shared[0]]
+            smaller = add(gap, known.polynomial, -factor)
+            allowed = known.relation == "==" or (factor > 0 and relation != "==")
+            if allowed and len(others(smaller)) < len(others(gap)):
+                gap, used = smaller, [*used, helper]
+    return gap, used
 
 
 def _arrangements(

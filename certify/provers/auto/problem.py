@@ -11,7 +11,7 @@ from certify.kernel.logic import assume, discharge, propagate
 from certify.kernel.normal import meaning, polynomial
 from certify.kernel.terms import Term, Var, app, lam, number, subterms
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import INT, REAL
+from certify.kernel.types import INT, PROP, REAL
 from certify.provers.auto.context import Context
 from certify.provers.auto.instances import BACKGROUND, FOCUS, GOAL, Index, anchored, completions
 from certify.provers.auto.matching import Binding
@@ -36,6 +36,11 @@ _INSTANCES = 8  # of one rule in one round
 _SMALL_RANGE = 16  # an integer with at most this many values is tried at each
 _WORK = {Effort.LINEAR: 3_000, Effort.PRODUCTS: 3_000, Effort.FULL: 60_000}
 _SUBGOAL_WORK = 5_000
+
+
+def _is_structural(goal: Term) -> bool:
+    """Whether the goal equates two things that are not numbers, which nonlinear arithmetic will hardly show."""
+    return goal.symbol is s.EQ and goal.args[0].type not in (INT, REAL, PROP)
 
 
 class Problem:
@@ -63,16 +68,16 @@ class Problem:
         if not self.context.cited and (proof := self._ground(Effort.LINEAR)):
             return proof
         if self.depth is Depth.SHALLOW:
-            return self._ground(Effort.PRODUCTS)
+            return self._ground(Effort.LINEAR)
         self.enriched()
         if proof := self._ground(Effort.LINEAR) or self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):
             return proof
-        stages = [self._instantiate, self._signs]
+        stages: list[Callable[[], Theorem | None]] = [self._instantiate, self._signs]
         if main:
             mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
-            stages = [self._expand, self._pointwise, self._signs, self._lift, self._equate]
-            stages.insert(1 if mixed else 3, self._exchange)
-            stages += [self._instantiate, self._enumerate]
+            stages = [self._expand, self._pointwise, self._lift, self._signs, self._equate]
+            stages.insert(1 if mixed else 4, self._exchange)
+            stages += [self._instantiate, partial(self._pointwise, Depth.MAIN), self._enumerate]
         elif self._operators(self.goal):
             stages += [self._expand, self._pointwise]
         for stage in stages:
@@ -103,7 +108,7 @@ class Problem:
 
     def _solve(self, goal: Term, effort: Effort) -> Theorem | None:
         facts = self.context.facts + self.context.quantified
-        if (goal, effort, len(facts)) in self._tried:
+        if (goal, effort, len(facts)) in self._tried or (effort > Effort.LINEAR and _is_structural(goal)):
             return None
         self._tried.add((goal, effort, len(facts)))
         work = _WORK[effort] // (1 if self.depth is Depth.MAIN else 5)
@@ -205,15 +210,17 @@ class Problem:
         self._expanded = len(self.context.facts) or 1
 
     def _at_depth(self, depth: Depth) -> Callable[[Term, Context], Theorem | None]:
-        return lambda goal, context: self.prove(goal, context, depth)
+        """A prover for subgoals, none of which can use up the budget of the others."""
+        work = _WORK[Effort.FULL] if self.context.effort is Effort.FULL else _SUBGOAL_WORK * (1 + depth)
+        return lambda goal, context: context.workshop.attempt(work, partial(self.prove, goal, context, depth))
 
-    def _pointwise(self) -> Theorem | None:
+    def _pointwise(self, depth: Depth = Depth.SIDE) -> Theorem | None:
         if not self._operators(self.goal):
             return None
         derived = self.context.facts[len(self.start.facts) :] if self.context.cited else ()
         helpers = [f for f in (*self.context.focus, *derived) if self._operators(f.conclusion)][:6]
         helpers = [simplified(helper, self.context) for helper in helpers]
-        return pointwise(self.goal, self.context, self._at_depth(self.depth), helpers)
+        return pointwise(self.goal, self.context, self._at_depth(depth), helpers)
 
     def _goals(self) -> list[Term]:
         return [self.goal, *([self.linear.conclusion.args[1]] if self.linear else [])]
