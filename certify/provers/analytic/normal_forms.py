@@ -300,13 +300,7 @@ class Normalizer:
     def _exponential(self, atom: Term) -> Rewriting:
         u = atom.args[0]
         form = self.factored(u)
-        below = tuple(pair for pair in form.powers if pair[1] < 0)
-        above = poly.product(tuple(pair for pair in form.powers if pair[1] > 0), form.coefficient)
-        parts = []
-        for powers, coefficient in poly.monomials(poly.tidy(above)).items():
-            multiple, cancelled = poly.factored(poly.product((*powers, *below), coefficient))
-            inverses = [(s.DIV(ONE_TERM, base), -e) if e < 0 else (base, e) for base, e in cancelled]
-            parts.append(poly.tidy(poly.product(tuple(inverses), multiple)))
+        parts = poly.fractions(form)
         argument = poly.total(parts)
         first = _inside(atom, [self.equal(u, argument)])
         source = first.result

@@ -250,3 +250,19 @@ def factored(term: Term) -> Factored:
     if not coefficient:
         return Factored(coefficient, ())
     return Factored(coefficient, tuple((base, exponents[base]) for base in ordered(exponents) if exponents[base]))
+
+
+@cache
+def fractions(form: Factored) -> tuple[Term, ...]:
+    """Tidy monomials in atoms and inverses of irreducible polynomials, whose sum has this form."""
+    above = product(tuple(pair for pair in form.powers if pair[1] > 0), form.coefficient)
+    below = tuple(pair for pair in form.powers if pair[1] < 0)
+    denominator = product(tuple((base, -exponent) for base, exponent in below))
+    ring = Ring(above, denominator)
+    whole, rest = map(ring.term, divmod(ring.element(above), ring.element(denominator)))
+    found = [product(*pair) for pair in monomials(whole).items()]
+    for powers, coefficient in monomials(rest).items():
+        multiple, cancelled = factored(product((*powers, *below), coefficient))
+        inverses = [(s.DIV(ONE_TERM, base), -count) if count < 0 else (base, count) for base, count in cancelled]
+        found.append(tidy(product(tuple(inverses), multiple)))
+    return tuple(found)

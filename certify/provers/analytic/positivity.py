@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from math import comb
+from math import comb, prod
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume, propagate
@@ -55,7 +55,13 @@ def by_factors(domain: Domain, goal: Fact) -> Theorem:
             exponent %= 2
         if exponent:
             needed.append((base, exponent))
-    signs = [domain.samples.sign(base, strict=False) or domain.samples.vanishes(base) for base, _ in needed]
+    signs = [domain.sign(base, strict=False) for base, _ in needed]
+    for index, (base, exponent) in enumerate(needed):
+        if exponent == 1 and domain.samples.vanishes(base):  # it has whichever sign makes the product's right
+            signs[index] = 1
+            signs[index] = (
+                1 if coefficient * prod(sign ** abs(e) for sign, (_, e) in zip(signs, needed, strict=True)) > 0 else -1
+            )
     if changing := [base for (base, _), sign in zip(needed, signs, strict=True) if not sign]:
         return split(domain, goal, min(changing, key=weight))
     above, below = [], []

@@ -147,7 +147,7 @@ class Prover:
         if goal.term.free and not domain.samples.holds(*goal):
             raise StuckError
         form = domain.normalizer.factored(goal.term)
-        if [exponent for _, exponent in form.powers] != [1] or not poly.ratio(goal.term, form.powers[0][0]):
+        if form.powers not in (((goal.term, 1),), ((poly.negated(goal.term), 1),)):
             return positivity.by_factors(domain, goal)
         if not goal.term.free and (proof := by_enclosure(goal.proposition)):
             return proof

@@ -22,6 +22,7 @@ from certify.provers.ground.atoms import ZERO_TERM, value_of
 from certify.provers.search import Effort, Search
 
 _INTEGER_SPLITS = 8
+_RESTRICTED = (s.SQRT, s.RPOW, s.LOG)
 
 
 def linearly(goal: Term, facts: Sequence[Theorem], search: Search) -> Theorem | None:
@@ -121,11 +122,20 @@ class RealProblem:
                 tangled = not any(poly.linear(fact.term, variable) for variable in fact.term.free)
                 tangled = tangled or any(poly.linear(suspect.term, v) for f in functions(fact.term) for v in f.free)
                 cost = -1 if tangled and weight(fact.term) > weight(suspect.term) - 3 else 8
-                moves.append(Move(cost, "the contrapositive", partial(self._contradict, facts, fact)))
+                moves.append(Move(cost, "the contrapositive", partial(self._contrapose, extension, facts, fact)))
         absurd = self.prover.choose(tuple(stated), [Source(lambda: moves)])
         return release(
             absurd, [(fact, partial(restate, theorem, theorem.conclusion)) for fact, theorem in stated.items()]
         )
+
+    def _contrapose(self, extension: Extension, facts: Sequence[Fact], suspect: Fact) -> Theorem:
+        """Contradict another fact than the first, keeping what it tells of the signs of the first one's arguments."""
+        domain = extension.domain
+        arguments = [part.args[0] for part in subterms(facts[0].term) if part.args and part.symbol in _RESTRICTED]
+        bases = [base for argument in arguments for base, _ in domain.normalizer.factored(argument).powers]
+        signs = [Fact(base, True) for base in bases if base.free and not functions(base) and domain.sign(base) > 0]
+        absurd = self._contradict([*facts, *signs], suspect)
+        return release(absurd, [(fact, partial(extension.prove, *fact)) for fact in signs if fact not in facts])
 
     def _contradict(self, facts: Sequence[Fact], suspect: Fact) -> Theorem:
         extension = self._extension([fact for fact in facts if fact != suspect])

@@ -84,7 +84,7 @@ def _raise_to_powers(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
         return domain.search.use("analysis.compare-squares", low, high, domain.prove(high), proof)
 
     for atom in poly.atoms(goal.term):
-        if atom.free and (root := poly.radical(atom)):
+        if (atom.free or not goal.term.free) and (root := poly.radical(atom)):
             parts = poly.coefficients(goal.term, atom)
             present = sum(not poly.is_zero(part) for part in parts[1:])
             if present == 1 and (sides := _sides(domain, goal.term, poly.tidy(s.SUB(goal.term, parts[0])))):
@@ -113,7 +113,9 @@ def reformulations(domain: Domain, goal: Fact) -> Iterator[Move]:
     for method in (_take_logarithms, _exponentiate, _raise_to_powers):
         for term, glue in method(domain, goal):
             run = partial(lambda term, glue: glue(domain.prove(term, goal.strict)), term, glue)
-            if (cost := difficulty(domain, term) + 1) < weight(goal.term) + (2 if method is _exponentiate else 15):
+            if (cost := difficulty(domain, term) + 1) < weight(goal.term) + (
+                2 if method is _exponentiate else 15
+            ) or not term.free:
                 yield Move(cost, method.__name__.strip("_").replace("_", " "), run)
     for atom in poly.atoms(goal.term):
         if atom.free and poly.radical(atom):

@@ -15,7 +15,7 @@ from certify.provers.ground.atoms import value_of
 
 PRECISION = 256
 _ZERO, _ONE, _NOTHING, _TINY = arb(0), arb(1), arb("nan"), arb(2) ** -100
-_ROUNDS = 6
+_ROUNDS, _COINCIDENCES = 6, 8
 _EXTREME = arb(60)  # beside the exponential of more than this, a nonzero value can look like zero
 Column = list[arb]
 
@@ -148,7 +148,10 @@ class Samples:
 
     def holds(self, term: Term, strict: bool = False) -> bool:
         signs = self.signs(term)
-        return -1 not in signs and not (strict and 0 in signs) and 2 * signs.count(None) < self.count
+        if -1 in signs or (strict and 0 in signs):
+            return False
+        unknown = {index for index, sign in enumerate(signs) if sign is None} if None in signs else set()
+        return len(unknown) < self.count and 10 * len(unknown - self._extreme) <= self.count
 
     def sign(self, term: Term, strict: bool = True) -> int:
         """The sign that the term has wherever it is defined, or, unless `strict`, wherever it is not zero."""
@@ -157,7 +160,7 @@ class Samples:
 
     def vanishes(self, term: Term) -> bool:
         signs = self.signs(term)
-        return 1 not in signs and self.holds(term)
+        return 1 not in signs and -1 not in signs and 2 * signs.count(None) < self.count
 
 
 def _drawing_order(facts: Sequence[Fact]) -> list[tuple[Var, list[Fact]]]:
@@ -178,7 +181,7 @@ def _drawing_order(facts: Sequence[Fact]) -> list[tuple[Var, list[Fact]]]:
     return found[::-1]
 
 
-def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str) -> Column:
+def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str, earlier: Sequence[Column]) -> Column:
     lows: list[tuple[arb, bool] | None] = [None] * samples.count
     highs = list(lows)
     for fact in facts:
@@ -189,7 +192,14 @@ def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str) -
                 lows[index] = end, fact.strict
             elif a < _ZERO and (high is None or end < high[0] or (fact.strict and end.overlaps(high[0]))):
                 highs[index] = end, fact.strict
-    return list(map(_draw, _quantiles(samples.count, variable.name + seed), lows, highs))
+    column = list(map(_draw, _quantiles(samples.count, variable.name + seed), lows, highs))
+    for index in range(_COINCIDENCES if earlier else 0):  # equal to another variable, or on an edge
+        low, high = lows[index], highs[index]
+        twin = earlier[index // 2 % len(earlier)][index]
+        options = [twin] if (low is None or low[0] < twin) and (high is None or twin < high[0]) else []
+        edges = [end[0] for end in (low, high) if end and not end[1]]
+        column[index] = [*(edges + options if index % 2 else options + edges), column[index]][0]
+    return column
 
 
 def draw(facts: Sequence[Fact], spend: Callable[[], None]) -> Samples:
@@ -202,7 +212,8 @@ def draw(facts: Sequence[Fact], spend: Callable[[], None]) -> Samples:
         columns: dict[Term, Column] = {}
         samples = Samples(count, columns, spend)
         for variable, bounds in plan:
-            columns[variable] = _column(samples, variable, bounds, str(attempt))
+            earlier = [columns[other] for other, _ in plan if other in columns and other is not variable]
+            columns[variable] = _column(samples, variable, bounds, str(attempt), earlier)
         good = range(count)
         for term, strict in facts:
             signs = samples.signs(term)

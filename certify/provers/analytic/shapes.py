@@ -73,7 +73,11 @@ def logarithms(term: Term) -> tuple[Logarithm, ...]:
     for leader, members in groups.items():
         for chosen in dict.fromkeys([tuple(members), tuple(member for member in members if member[0].free)]):
             unit = content(share for _, share in chosen)
-            if any(base.free for base, _ in chosen) and all(abs(share) <= unit * _LARGEST_POWER for _, share in chosen):
+            if (
+                chosen
+                and (not term.free or any(base.free for base, _ in chosen))
+                and all(abs(share) <= unit * _LARGEST_POWER for _, share in chosen)
+            ):
                 powers = tuple((base, int((share / unit).p)) for base, share in chosen)
                 found.append(Logarithm(poly.tidy(s.MUL(number(unit), leader)), powers))
     return tuple(found)
@@ -83,12 +87,13 @@ def logarithms(term: Term) -> tuple[Logarithm, ...]:
 def weight(term: Term) -> float:
     """A guess at how hard it is to find the sign of an irreducible polynomial."""
     if not term.free:
-        return 0
+        return 0.1 * sum(atom.depth for atom in poly.atoms(term))
     if term.symbol is s.EXP:
         return 0.5
     kinds = poly.collect(term, is_function)
     return (
         sum(4 if poly.radical(atom) else 5 + 2 * len(functions(atom.args[0])) for atom in functions(term))
+        - 4 * max(0, sum(map(is_exponential, poly.atoms(term))) - len(poly.collect(term, is_exponential)))
         + sum(2 + 2 * (sum(n for atom, n in powers if atom.symbol is s.LOG) > 1) for powers in kinds if powers)
         + 10 * bool(functions(term))
         + 3 * len(term.free)
