@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from certify.files import read_text
+from certify.kernel.lock import exclusive
 from certify.laws.budget import DEFAULT_STATES, Budget, Progress
 from certify.laws.fields import Field
 from certify.laws.instance import MAX_FILE_BYTES, parse_toml, read_instance
@@ -13,6 +14,7 @@ from certify.laws.result import Law
 from certify.laws.solve import solve
 
 
+@exclusive
 def law(
     instance: str | os.PathLike[str] | Mapping[str, Any],
     *,

@@ -37,6 +37,7 @@ class InstanceBlock(NamedTuple):
     instance: Instance
     claims: list[Field]
     budget: Budget
+    bounds: list[Field]  # theorems to plot beside it, each with values for its variables; no part of what is checked
 
 
 def _budget(fields: Field) -> Budget:
@@ -52,12 +53,15 @@ def read_block(block: Block) -> InstanceBlock:
     if not isinstance(declared, declarations.Instance):
         raise InputError("expected an `instance` block", block.file, block.line)
     fields = parse_toml(declared.body, block.file, declared.body_line)
-    own = ("claims", "source", "note", "max_states")
+    own = ("claims", "source", "note", "max_states", "bounds")
     try:
         fields.allow((*KEYS, *own))
         instance = read_instance(Field({k: v for k, v in fields.value.items() if k not in own}, (), fields.origin))
         source, note = (fields[key].text() if key in fields else None for key in ("source", "note"))
-        return InstanceBlock(declared.title, source, note, instance, fields["claims"].items(), _budget(fields))
+        bounds = fields["bounds"].items() if "bounds" in fields else []
+        for bound in bounds:
+            bound["theorem"].text()
+        return InstanceBlock(declared.title, source, note, instance, fields["claims"].items(), _budget(fields), bounds)
     except InputError as error:
         raise InputError(error.cause, block.file, error.line or block.line, error.column) from None
 
@@ -67,7 +71,7 @@ def check_block(block: Block) -> str:
     from certify.laws.expressions import Evaluator, free_names, parse
 
     try:
-        _, _, _, instance, claims, budget = read_block(block)
+        _, _, _, instance, claims, budget, _ = read_block(block)
         trees = [claim.attempt(partial(parse, claim.text())) for claim in claims]
         law = solve(instance, budget, worst_case=any("worst_case" in free_names(tree) for tree in trees))
     except Undecided as error:

@@ -77,6 +77,10 @@ class Field:
             self.fail("expected a table of keys")
         return self.value
 
+    def names(self) -> list[str]:
+        """The keys of a table."""
+        return list(self._mapping())
+
     def allow(self, keys: Collection[str]) -> None:
         """Refuse any other key."""
         for key in self._mapping():

@@ -1,8 +1,9 @@
 """Figures of a law: the regret's distribution, and its growth beside any bounds. Floats are used only to draw."""
 
 import io
-from collections.abc import Callable, Mapping
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import cycle, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,17 @@ from certify.files import write_atomically
 from certify.laws.result import Law
 
 FORMATS = ("svg", "png", "pdf")
-_INK, _EXACT = "#222222", "#2b7bba"
-_BOUNDS = ("#d1603d", "#3f9d6b", "#9a6fc4")
+_INK, EXACT_COLOUR = "#222222", "#2b7bba"
+BOUND_COLOURS = ("#d1603d", "#3f9d6b", "#9a6fc4")
 _METADATA: dict[str, dict[str, Any]] = {
-    "svg": {"Date": None, "Creator": None},
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
     "pdf": {"CreationDate": None},
     "png": {},
 }
 
 # A label for the legend, and the bound's value at a horizon.
 Bounds = Mapping[str, Callable[[int], float]]
+Points = Sequence[tuple[float, float]]
 
 
 def format_of(path: Path) -> str:
@@ -36,65 +38,83 @@ def save_plot(law: Law, path: Path, bounds: Bounds | None = None) -> None:
     write_atomically(path, render(law, format_of(path), bounds))
 
 
-def inline_svg(law: Law, bounds: Bounds | None = None, *, distribution: bool = False) -> str:
-    """An `<svg>` element for a web page. It is transparent, and its ink is the page's text colour."""
-    text = render(law, "svg", bounds, distribution=distribution, transparent=True).decode()
+def inline_svg(exact: Points, bounds: Sequence[Points], *, tail: bool = False) -> str:
+    """An `<svg>` element for a web page: the regret's growth, or its tail function, beside some bounds.
+
+    It is transparent and its ink is the page's text colour. It has no legend; the bounds take `BOUND_COLOURS` in turn.
+    """
+    with _figure((5.2, 3.3), {"svg.fonttype": "none", "svg.hashsalt": repr(exact), "font.size": 12}) as figure:
+        axes = figure.subplots()
+        if tail:
+            axes.step(*zip(*exact, strict=True), color=EXACT_COLOUR, where="pre")
+            axes.set(xlabel="r", ylabel="P(regret ≥ r)")
+        else:
+            _draw_growth(axes, exact)
+        for points, colour in zip(bounds, cycle(BOUND_COLOURS)):
+            marker = "D" if len(points) == 1 else ""
+            axes.plot(*zip(*points, strict=True), color=colour, linestyle="--", marker=marker)
+        text = _saved(figure, "svg", transparent=True).decode()
     return text[text.index("<svg") :].replace(_INK, "currentColor")
 
 
-def render(
-    law: Law, format: str, bounds: Bounds | None = None, *, distribution: bool = True, transparent: bool = False
-) -> bytes:
-    """The figure's file: the growth of the expected regret, and to its left the distribution if asked for."""
+def render(law: Law, format: str, bounds: Bounds | None = None) -> bytes:
+    """The figure's file: the distribution of the regret, and to its right the growth of its expectation."""
+    with _figure((10, 3.8), {"svg.hashsalt": law.title}) as figure:
+        left, right = figure.subplots(1, 2)
+        _draw_distribution(left, law)
+        growth = curves(law)[1]
+        _draw_growth(right, growth)
+        rounds = [t for t, _ in growth[1:]]
+        for (label, bound), colour in zip((bounds or {}).items(), cycle(BOUND_COLOURS)):
+            right.plot(rounds, [bound(t) for t in rounds], color=colour, linestyle="--", label=label)
+        if bounds:
+            right.legend(frameon=False)
+        figure.suptitle(law.title)
+        return _saved(figure, format)
+
+
+@contextmanager
+def _figure(size: tuple[float, float], style: dict[Any, Any]) -> Iterator[Any]:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    style: dict[Any, Any] = dict.fromkeys(
-        ("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), _INK
-    )
-    style |= {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False, "svg.hashsalt": law.title}
-    stream = io.BytesIO()
+    style |= dict.fromkeys(("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), _INK)
+    style |= {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}
     with rc_context(style):
-        figure = Figure(figsize=(10 if distribution else 5.5, 3.8), dpi=150, layout="constrained")
-        panels = figure.subplots(1, 1 + distribution, squeeze=False)[0]
-        if distribution:
-            _draw_distribution(panels[0], law)
-        _draw_growth(panels[-1], law, bounds or {})
-        figure.suptitle(law.title)
-        figure.savefig(stream, format=format, transparent=transparent, metadata=_METADATA[format])
+        yield Figure(figsize=size, dpi=150, layout="constrained")
+
+
+def _saved(figure: Any, format: str, *, transparent: bool = False) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(stream, format=format, transparent=transparent, metadata=_METADATA[format])
     return stream.getvalue()
 
 
-def _curves(law: Law) -> tuple[list[tuple[float, float]], list[tuple[int, float]]]:
+def curves(law: Law) -> tuple[list[tuple[float, float]], list[tuple[int, float]]]:
+    """The tail function of the regret, and the growth of its expectation."""
     if law.tails is None or law.growth is None:
         raise ValueError("the law was computed without curves=True")
     return [(float(r), float(p)) for r, p in law.tails], [(t, float(regret)) for t, regret in law.growth]
 
 
 def _draw_distribution(axes: Any, law: Law) -> None:
-    tails, growth = _curves(law)
+    tails, growth = curves(law)
     if law.instance.environment.kind == "beta":
-        axes.plot(*zip(*tails, strict=True), color=_EXACT)
+        axes.plot(*zip(*tails, strict=True), color=EXACT_COLOUR)
         axes.set(xlabel="r", ylabel="P(regret ≥ r)")
     else:
         regrets = [regret for regret, _ in tails]
         masses = [here - above for (_, here), (_, above) in pairwise([*tails, (0, 0)])]
-        axes.vlines(regrets, 0, masses, color=_EXACT, linewidth=min(6, max(0.6, 120 / len(regrets))))
+        axes.vlines(regrets, 0, masses, color=EXACT_COLOUR, linewidth=min(6, max(0.6, 120 / len(regrets))))
         axes.set(xlabel="regret", ylabel="probability")
     axes.axvline(growth[-1][1], color=_INK, linestyle=":", linewidth=1, label="expected regret")
     axes.set_ylim(bottom=0)
     axes.legend(frameon=False)
 
 
-def _draw_growth(axes: Any, law: Law, bounds: Bounds) -> None:
+def _draw_growth(axes: Any, growth: Points) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    rounds, regrets = zip(*_curves(law)[1], strict=True)
-    axes.plot(rounds, regrets, color=_EXACT, marker="o", markersize=3, label="exact")
-    for position, (label, bound) in enumerate(bounds.items()):
-        colour = _BOUNDS[position % len(_BOUNDS)]
-        axes.plot(rounds[1:], [bound(t) for t in rounds[1:]], color=colour, linestyle="--", label=label)
+    axes.plot(*zip(*growth, strict=True), color=EXACT_COLOUR, marker="o", markersize=3, label="exact")
     axes.set(xlabel="rounds played", ylabel="expected regret")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if bounds:
-        axes.legend(frameon=False)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpz
 
+from certify.kernel.lock import exclusive
 from certify.laws.reals import Mass, Real, ball
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Value:
     def upper(self) -> str:
         return self._bound(1)
 
+    @exclusive
     def _bound(self, side: int) -> str:
         if self._enclosure is None:
             return "inf"

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from certify.kernel.terms import Symbol, Term
 from certify.syntax import characters, printing
+from certify.syntax.declarations import Clause, Clauses, Definition
 from certify.syntax.notation import Alias, Notation, Statement
 from certify.syntax.scope import BUILT_IN
 from certify.syntax.sugar import type_expression
@@ -38,12 +39,12 @@ _LETTERS |= {letter: _LETTERS[name] for letter, name in characters.GREEK.items()
 _WIDTH = 90  # past this, a conclusion is set on several lines
 _ACCENTS = ("hat", "bar", "tilde")
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|left)(?![a-z])")
-_LONG_NAME_AT_END = re.compile(r"\\math(?:it|rm)\{[^{}]*\}'*$")
+_LONG_NAME_AT_END = re.compile(r"\\math(?:it|rm)\{(?:[^{}]|\{[^{}]*\})*\}'*$")
 
 
 def show(term: Term, notation: Notation | None = None, link: Link | None = None) -> str:
-    node, symbols = printing.expression(term, notation, _name)
-    return _Printer(symbols, link).render(node)
+    node, symbols = printing.expression(term, notation, identifier)
+    return Printer(symbols, link).render(node)
 
 
 def clauses(stated: Statement | Term, link: Link | None = None) -> list[tuple[str, str]]:
@@ -51,24 +52,8 @@ def clauses(stated: Statement | Term, link: Link | None = None) -> list[tuple[st
 
     A long conjunction takes several `show` lines.
     """
-    (written, conclusion), symbols = printing.statement(stated, _name)
-    printer = _Printer(symbols, link)
-    lines = []
-    for kind, group in groupby(written, key=lambda clause: clause.kind):
-        run = list(group)
-        if kind == "for":
-            lines.append((kind, printer.binders([clause.expression for clause in run])))
-        elif kind == "let":
-            lines += [(kind, printer.equation(name or "", value)) for _, name, value in run]
-        else:
-            formulas = [printer.render(clause.expression) for clause in run]
-            for is_short, alike in groupby(formulas, key=lambda formula: _width(formula) < _WIDTH / 3):
-                rest = list(alike)
-                size = 3 if is_short else 1
-                lines += [(kind, r", \quad ".join(rest[i : i + size])) for i in range(0, len(rest), size)]
-    whole = printer.render(conclusion)
-    parts = _operands(conclusion, "and") if _width(whole) > _WIDTH else [conclusion]
-    return [*lines, *[("show", printer.broken(part)) for part in parts]]
+    written, symbols = printing.statement(stated, identifier)
+    return Printer(symbols, link).clauses(written)
 
 
 def _operands(node: Expression, kind: str) -> list[Expression]:
@@ -101,29 +86,16 @@ def statement(stated: Statement | Term, link: Link | None = None) -> str:
 
 def definition(symbol: Symbol, link: Link | None = None) -> str:
     """The equations that define a symbol, and the types of its parameters."""
-    declared, symbols = printing.definition(symbol, _name)
-    printer = _Printer(symbols, link)
-    names = [parameter.args[0] for parameter in declared.parameters]
-    rows = []
-    for pattern, value in declared.cases or [(None, declared.body)]:
-        is_base = pattern is not None and pattern.kind == "number"
-        arguments = [pattern if pattern and name is declared.body and not is_base else name for name in names]
-        head = Expression("name", declared.name)
-        row = printer.render(Expression("call", "", (head, *arguments)) if arguments else head)
-        row += f" = {printer.render(value, SUM if value.kind in ('chain', 'in', '<->') else 0)}"
-        if pattern and pattern.kind in ("number", "+"):
-            row += rf" \quad ({printer.render(declared.body)} {_SIGNS['<=' if is_base else '>=']} 0)"
-        rows.append(rf"\displaystyle {row}")
-    if names:
+    declared, symbols = printing.definition(symbol, identifier)
+    printer = Printer(symbols, link)
+    rows = [rf"\displaystyle {row}" for row in printer.equations(declared)]
+    if declared.parameters:
         rows.append(rf"\text{{for }} {printer.binders(declared.parameters)}")
     return _display(rows, "l")
 
 
 def alias(declared: Alias) -> str:
-    printer = _Printer({}, None)
-    parameters = tuple(Expression("type", parameter.name) for parameter in declared.parameters)
-    body = type_expression(declared.body, Notation(aliases=declared.uses))
-    return f"{printer.render(Expression('type', declared.name, parameters))} = {printer.render(body)}"
+    return Printer({}, None).alias(declared)
 
 
 def _display(rows: list[str], columns: str) -> str:
@@ -140,7 +112,7 @@ def _word(word: str, font: str) -> str:
     return f"\\{font}{{{spelled}}}".replace("_", r"\_")
 
 
-def _name(name: str, font: str = "mathit") -> str:
+def identifier(name: str, font: str = "mathit") -> str:
     """`mu_hat_1'` as a mathematician writes it."""
     stem = name.rstrip("'")
     primes = name[len(stem) :]
@@ -164,7 +136,9 @@ def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
     return f"{opening}{text}{closing}"
 
 
-class _Printer:
+class Printer:
+    """Typesets expressions, those that `printing` builds and those written in a proof. `symbols` are the defined names."""
+
     def __init__(self, symbols: printing.Symbols, link: Link | None) -> None:
         self.symbols, self.link = symbols, link
 
@@ -173,13 +147,57 @@ class _Printer:
 
     def name(self, name: str) -> str:
         if name in self.symbols:
-            return self.linked(name, _LAWS[name][0] if name in _LAWS else _name(name, "mathrm"))
+            return self.linked(name, _LAWS[name][0] if name in _LAWS else identifier(name, "mathrm"))
         if name in BUILT_IN and name != "pi":
             return f"\\{name}" if name in _OPERATORS else rf"\mathrm{{{name}}}"
-        return r"\dots" if name == "..." else _name(name)
+        return r"\dots" if name == "..." else identifier(name)
 
     def listed(self, nodes: Sequence[Expression]) -> str:
         return ", ".join([self.render(node) for node in nodes])
+
+    def clauses(self, written: Clauses) -> list[tuple[str, str]]:
+        lines = []
+        for kind, group in groupby(written.clauses, key=lambda clause: clause.kind):
+            run = list(group)
+            if kind == "for":
+                lines.append((kind, self.binders([clause.expression for clause in run])))
+            elif kind == "let":
+                lines += [(kind, self.equation(name or "", value)) for _, name, value in run]
+            else:
+                lines += [(kind, line) for line in self.hypotheses(run)]
+        conclusion = written.conclusion
+        parts = _operands(conclusion, "and") if _width(self.render(conclusion)) > _WIDTH else [conclusion]
+        return [*lines, *[("show", self.broken(part)) for part in parts]]
+
+    def hypotheses(self, run: Sequence[Clause]) -> list[str]:
+        """Lines of hypotheses, on which short ones stand three together."""
+        lines = []
+        formulas = [self.render(clause.expression) for clause in run]
+        for is_short, alike in groupby(formulas, key=lambda formula: _width(formula) < _WIDTH / 3):
+            rest = list(alike)
+            size = 3 if is_short else 1
+            lines += [r", \quad ".join(rest[i : i + size]) for i in range(0, len(rest), size)]
+        return lines
+
+    def equations(self, declared: Definition) -> list[str]:
+        """A definition's equation, or the two of a recursion."""
+        names = [parameter.args[0] for parameter in declared.parameters]
+        rows = []
+        for pattern, value in declared.cases or [(None, declared.body)]:
+            is_base = pattern is not None and pattern.kind == "number"
+            arguments = [pattern if pattern and name is declared.body and not is_base else name for name in names]
+            head = Expression("name", declared.name)
+            row = self.render(Expression("call", "", (head, *arguments)) if arguments else head)
+            row += f" = {self.render(value, SUM if value.kind in ('chain', 'in', '<->') else 0)}"
+            if pattern and pattern.kind in ("number", "+"):
+                row += rf" \quad ({self.render(declared.body)} {_SIGNS['<=' if is_base else '>=']} 0)"
+            rows.append(row)
+        return rows
+
+    def alias(self, declared: Alias) -> str:
+        parameters = tuple(Expression("type", parameter.name) for parameter in declared.parameters)
+        body = type_expression(declared.body, Notation(aliases=declared.uses))
+        return f"{self.render(Expression('type', declared.name, parameters))} = {self.render(body)}"
 
     def broken(self, node: Expression) -> str:
         """A formula, with a line for each side if it is a long comparison."""
@@ -192,9 +210,9 @@ class _Printer:
 
     def equation(self, name: str, value: Expression) -> str:
         if value.kind != "fun":
-            return f"{_name(name)} = {self.render(value, SUM)}"
+            return f"{identifier(name)} = {self.render(value, SUM)}"
         *binders, body = value.args
-        head = _name(name) + _fenced(self.listed([binder.args[0] for binder in binders]))
+        head = identifier(name) + _fenced(self.listed([binder.args[0] for binder in binders]))
         return rf"{head} = {self.render(body, SUM)} \quad ({self.binders(binders)})"
 
     def binders(self, binders: Sequence[Expression]) -> str:
@@ -203,6 +221,8 @@ class _Printer:
             text, first = self.listed([binder.args[0] for binder in group]), group[0]
             if first.name == "in":
                 text += rf" \in {self.collection(first.args[1])}"
+            elif first.name not in ("", ":"):
+                text += f" {_SIGNS.get(first.name, first.name)} {self.render(first.args[1], SUM)}"
             elif first.name:
                 text += f" {':' if first.args[1].name == '->' else _SIGNS['in']} {self.render(first.args[1])}"
             groups.append(text)
@@ -220,6 +240,8 @@ class _Printer:
     def collection(self, node: Expression) -> str:
         if node.kind != "list":
             return self.render(node, SUM)
+        if len(node.args) != 1:
+            return _fenced(self.listed(node.args), "[", "]")
         last = self.last(node.args[0])
         members = ", ".join(map(str, range(int(last) + 1))) if last in ("0", "1", "2") else rf"0, \dots, {last}"
         return _fenced(members, r"\{", r"\}")
@@ -252,6 +274,8 @@ class _Printer:
                 return r"\lnot " + self.render(args[0], ATOM, following)
             case "call":
                 return self.call(args[0], args[1:], needed)
+            case "builtin":
+                return self.call(Expression("name", name), args, needed)
             case "tuple" | "interval":
                 return _fenced(self.listed(args), *(name or "()"))
             case "list":
@@ -353,8 +377,10 @@ class _Printer:
         if name in ("->", "*"):
             level, sign = (IMPLIES, r"\to") if name == "->" else (PRODUCT, r"\times")
             return f"{self.render(args[0], level + 1)} {sign} {self.render(args[1], level)}"
-        text = _TYPES.get(name) or (_word(name[1:], "mathsf") if name[0] == "'" else _word(name, "mathrm"))
-        return text + _fenced(self.listed(args)) if args else text
+        return self.type_name(name) + (_fenced(self.listed(args)) if args else "")
+
+    def type_name(self, name: str) -> str:
+        return _TYPES.get(name) or (_word(name[1:], "mathsf") if name[0] == "'" else _word(name, "mathrm"))
 
 
 def _needs_brackets(node: Expression, needed: int, following: int) -> bool:

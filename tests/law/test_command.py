@@ -8,7 +8,7 @@ import pytest
 
 from certify.cli import run
 from certify.laws.api import law
-from certify.laws.plot import inline_svg
+from certify.laws.plot import BOUND_COLOURS, curves, inline_svg, render
 
 GOOD = """horizon = 4
 threshold = "1/5"
@@ -60,9 +60,14 @@ def test_plots(command, tmp_path, name, start):
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
-def test_a_figure_for_a_page_keeps_labels_as_text():
-    svg = inline_svg(law(GOOD, curves=True), {"<script>$x--></script>": lambda t: t**0.5})
-    assert svg.startswith("<svg") and "currentColor" in svg and "<script" not in svg
+def test_a_figure_for_a_page_takes_its_ink_from_the_page():
+    svg = inline_svg(curves(law(GOOD, curves=True))[1], [[(1, 1), (4, 2)]])
+    assert svg.startswith("<svg") and "currentColor" in svg and BOUND_COLOURS[0] in svg
+
+
+def test_a_label_is_not_read_as_markup():
+    svg = render(law(GOOD, curves=True), "svg", {"<script>$x--></script>": lambda t: t**0.5})
+    assert b"<script" not in svg
 
 
 def test_files_as_people_save_them(command):

@@ -1,0 +1,136 @@
+"""Statements, definitions and written expressions as HTML, with each defined name linked to its definition."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from markupsafe import Markup
+
+from certify.kernel.terms import Symbol, Term
+from certify.laws.expressions import parse
+from certify.library.modules import Item, Module
+from certify.publish.site import mathml
+from certify.publish.site.catalogue import Catalogue, Entry, meaning
+from certify.syntax import latex, printing
+from certify.syntax.declarations import Clause
+from certify.syntax.notation import Alias, Statement
+from certify.syntax.tree import Expression
+
+_WORDS = {"for": "For all", "assume": "if", "let": "let", "show": "then", "with": "With"}
+
+
+class Line(NamedTuple):
+    """A line of a statement: its kind, the word that opens it, and the formula."""
+
+    kind: str
+    word: str
+    formula: Markup
+
+
+class Printer(latex.Printer):
+    """Leaves all line breaking to the browser, and sets references in the place of defined names."""
+
+    def __init__(self, typesetter: "Typesetter", symbols: printing.Symbols, module: Module | None) -> None:
+        super().__init__(symbols, self._link)
+        self._typesetter, self._module = typesetter, module
+
+    def _link(self, symbol: Symbol, shown: str) -> str:
+        is_operator = not shown.startswith(r"\math")  # which takes limits, and needs no explaining
+        return shown if is_operator else self._typesetter.link(self._typesetter.catalogue.definition(symbol), shown)
+
+    def type_name(self, name: str) -> str:
+        found = self._module.visible(name, None) if self._module else []
+        return self._typesetter.link(found[0] if len(found) == 1 else None, super().type_name(name))
+
+    def broken(self, node: Expression) -> str:
+        return self.render(node)
+
+    def hypotheses(self, run: Sequence[Clause]) -> list[str]:
+        return [r", \quad ".join(self._hypothesis(clause) for clause in run)]
+
+    def _hypothesis(self, clause: Clause) -> str:
+        formula = self.render(clause.expression)
+        return f"({formula})" if clause.expression.kind in ("forall", "exists") else formula
+
+
+class Typesetter:
+    """Typesets for pages that lie one folder deep. Without `links`, for use inside a link."""
+
+    def __init__(self, catalogue: Catalogue, *, links: bool = True) -> None:
+        self.catalogue, self._links = catalogue, links
+        self._numbers: dict[tuple[Item, str], int] = {}
+        self._referents: list[Element] = []
+        self._formulas: dict[str, Markup] = {}
+
+    def link(self, item: Item | None, shown: str) -> str:
+        """LaTeX for a name that links to the definition `item`."""
+        if item is None or not self._links:
+            return shown
+        if (item, shown) not in self._numbers:
+            anchor = Element("a", href=f"../{self.catalogue.anchor(item)}")
+            if meaning(item) and (title := getattr(item.declaration(), "title", "")):
+                anchor.set("title", title)
+            name = mathml.parse(shown)
+            if {node.tag for node in name.iter()} <= {"math", "mrow", "mspace", "mi"}:
+                anchor.text = "".join(name.itertext())
+            else:
+                anchor.append(name)
+            self._numbers[item, shown] = len(self._referents)
+            self._referents.append(anchor)
+        return mathml.reference(self._numbers[item, shown])
+
+    def formula(self, source: str) -> Markup:
+        if source not in self._formulas:
+            self._formulas[source] = mathml.typeset(source, self._referents.__getitem__)
+        return self._formulas[source]
+
+    def statement(self, entry: Entry) -> list[Line]:
+        """The lines of a statement, printed from its term. There are none if the source cannot be read."""
+        stated = entry.stated
+        if stated is None:
+            return _worded(map(self._instance_line, entry.result.statement.splitlines()))
+        return self._lines(stated, entry.item.module if entry.item else None)
+
+    def _lines(self, stated: Statement | Term, module: Module | None) -> list[Line]:
+        written, symbols = printing.statement(stated, latex.identifier)
+        return _worded((kind, self.formula(line)) for kind, line in Printer(self, symbols, module).clauses(written))
+
+    def _instance_line(self, line: str) -> tuple[str, Markup]:
+        kind, _, rest = line.partition(" ")
+        if kind == "with" or len(rest) > 2000:
+            return kind, Markup("<code>{}</code>").format(rest)
+        return kind, self.formula(Printer(self, {}, None).render(parse(rest)))
+
+    def term(self, term: Term) -> Markup:
+        node, symbols = printing.expression(term, None, latex.identifier)
+        return self.formula(Printer(self, symbols, None).render(node))
+
+    def definition(self, item: Item) -> list[Line]:
+        """The equations of a definition or an alias, and the types of its parameters. A faulty one has none."""
+        defined = meaning(item)
+        if isinstance(defined, Alias):
+            return [Line("show", "", self.formula(Printer(self, {}, item.module).alias(defined)))]
+        if not isinstance(defined, Symbol):
+            return []
+        declared, symbols = printing.definition(defined, latex.identifier)
+        printer = Printer(self, symbols, item.module)
+        lines = [Line("show", "", self.formula(row)) for row in printer.equations(declared)]
+        if declared.parameters:
+            lines.append(Line("for", "for", self.formula(printer.binders(declared.parameters))))
+        return lines
+
+    def printer(self, item: Item, names: Iterable[str]) -> Printer:
+        """For what is written in the proof of `item`, where those of `names` that are defined mean their definitions."""
+        found = {name: item.module.visible(name, item.block.line) for name in names}
+        meanings = {name: meaning(items[0]) for name, items in found.items() if len(items) == 1}
+        return Printer(self, {name: m for name, m in meanings.items() if isinstance(m, Symbol)}, item.module)
+
+
+def _worded(lines: Iterable[tuple[str, Markup]]) -> list[Line]:
+    worded: list[Line] = []
+    for kind, run in groupby(lines, key=lambda line: line[0]):
+        for position, (_, formula) in enumerate(run):
+            word = "and" if position else "" if kind == "show" and not worded else _WORDS[kind]
+            worded.append(Line(kind, word.lower() if worded else word.capitalize(), formula))
+    return worded
