@@ -7,7 +7,7 @@ from flint import fmpq
 from certify.errors import InputError
 from certify.kernel.errors import LimitError
 from certify.kernel.types import REAL
-from certify.provers.claims.deciding import decide
+from certify.provers.claims.deciding import Progress, decide
 from certify.provers.claims.reading import Reader
 from certify.provers.claims.result import ProveResult, Request
 from certify.provers.claims.solving import numeral
@@ -25,9 +25,9 @@ def _tolerance(text: str) -> fmpq:
     return value
 
 
-def _answers(request: Request, reader: Reader) -> Iterator[ProveResult]:
+def _answers(request: Request, reader: Reader, progress: Progress | None) -> Iterator[ProveResult]:
     if request.best is None and request.start is None:
-        return decide(reader.claim, request.deadline)
+        return decide(reader.claim, request.deadline, progress)
     from certify.provers.claims.thresholds import best_constant, least_start
 
     if request.best is None:
@@ -35,12 +35,12 @@ def _answers(request: Request, reader: Reader) -> Iterator[ProveResult]:
     return best_constant(reader.claim, reader.variable(request.best), _tolerance(request.tolerance), request.deadline)
 
 
-def answers_to(request: Request) -> Iterator[ProveResult]:
+def answers_to(request: Request, progress: Progress | None = None) -> Iterator[ProveResult]:
     """Ever fuller answers, of which the last is final."""
     try:
         reader = Reader(request)
         notes = [f"{name} is declared an integer but does not occur" for name in reader.unused_ints()]
-        for answer in _answers(request, reader):
+        for answer in _answers(request, reader, progress):
             yield answer._replace(notes=(*answer.notes, *notes))
     except LimitError as error:
         raise InputError(f"the claim is past a limit: {error.reason}") from None

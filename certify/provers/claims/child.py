@@ -109,7 +109,7 @@ def serve() -> None:
         while request := pickle.load(sys.stdin.buffer):
             alarm(max(0, int(request.deadline - time.monotonic())) + 2)
             try:
-                for result in answers_to(request):
+                for result in answers_to(request, send):
                     send(result)
             except InputError as error:
                 send(error)

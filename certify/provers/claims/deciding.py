@@ -1,7 +1,7 @@
 """Deciding one claim: the search for a proof and the search for a counterexample take turns."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -19,8 +19,10 @@ from certify.provers.claims.refuting import refute
 from certify.provers.claims.result import ProveResult
 from certify.provers.claims.terrain import Point
 from certify.provers.derived import negate
-from certify.provers.search import Effort
+from certify.provers.search import Effort, ExhaustedError
 from certify.syntax import text
+
+Progress = Callable[[ProveResult], None]
 
 # Amounts of work.
 _FIRST_HUNT = 100  # before any proof is tried
@@ -50,8 +52,9 @@ class _UndefinedError(Exception):
 
 
 class _Decision:
-    def __init__(self, claim: Claim, deadline: float) -> None:
-        self._claim, self._deadline = claim, deadline
+    def __init__(self, claim: Claim, deadline: float, progress: Progress | None) -> None:
+        self._claim, self._deadline, self._progress = claim, deadline, progress
+        self._budget = Alternating(deadline, _TURN, self._take_turn)
         self._understood = understood(claim)
         self._attempt = Attempt(claim)
         self._hunt = counterexample_hunt(claim)
@@ -72,11 +75,12 @@ class _Decision:
     def _search(self) -> Iterator[ProveResult]:
         refusal = None
         if power := oversized(self._claim):
-            self._deadline = min(self._deadline, time.monotonic() + _REFUSAL)
+            self._budget.deadline = self._deadline = min(self._deadline, time.monotonic() + _REFUSAL)
             note = f"refused to evaluate {text.show(power)}: its exponent is past the limit of {limits.BITS:,} bits"
+            self._progress = None
             yield (refusal := self._understood._replace(notes=(note,)))
         self._look(_FIRST_HUNT)
-        search = Alternating(self._deadline, _TURN, self._take_turn)
+        search = self._budget
         proved = False
         try:
             if self._define(search):
@@ -87,11 +91,11 @@ class _Decision:
                 self._notes += [f"the provers gave up on {text.show(part)}" for part in left[:1]]
                 proved = not left
         except SETBACKS as error:
-            self._notes.append(str(error) or "time ran out")
+            self._notes.append("time ran out" if isinstance(error, ExhaustedError) else f"a prover failed: {error!r}")
         if proved:
             yield from self._proved()
         elif refusal is None:
-            self._notes += [] if self._doubts.failures else search.notes[-8:]
+            self._notes += self._tried()
             yield self._unknown()
             self._look(_LAST_HUNT // 10 if self._doubts.failures else _LAST_HUNT)
             if not self._claim.variables and not self._unchecked:
@@ -113,6 +117,8 @@ class _Decision:
 
     def _take_turn(self) -> None:
         self._turns += 1
+        if self._progress:
+            self._progress(self._unknown(*self._tried()))
         self._look(_HUNT_TURN)
         self._doubts.look(_HUNT_TURN)
         if self._doubts.failures:
@@ -141,8 +147,11 @@ class _Decision:
         note = f"no counterexample among {self._hunt.tries:,} points{near and f'; the sides nearly meet around {near}'}"
         return [note] if self._claim.variables else []
 
-    def _unknown(self) -> ProveResult:
-        return self._understood._replace(undefined=self._doubts.report(), notes=tuple(dict.fromkeys(self._notes)))
+    def _tried(self) -> list[str]:
+        return [] if self._doubts.failures else list(dict.fromkeys(self._budget.notes))[-8:]
+
+    def _unknown(self, *more: str) -> ProveResult:
+        return self._understood._replace(undefined=self._doubts.report(), notes=(*self._notes, *more))
 
     def _settled(self, theorem: Theorem) -> ProveResult:
         return self._understood._replace(
@@ -162,6 +171,6 @@ class _Decision:
                 yield answer._replace(unused=unused, notes=(note,))
 
 
-def decide(claim: Claim, deadline: float) -> Iterator[ProveResult]:
-    """Ever fuller answers, of which the last is final. `deadline` is on the `time.monotonic` clock."""
-    return _Decision(claim, deadline).answers()
+def decide(claim: Claim, deadline: float, progress: Progress | None = None) -> Iterator[ProveResult]:
+    """Ever fuller answers, of which the last is final. `progress` hears those that arise in the middle of a proof."""
+    return _Decision(claim, deadline, progress).answers()
