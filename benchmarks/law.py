@@ -1,38 +1,11 @@
-"""Times `certify law` beside Storm in exact mode, as whole processes, and checks that they give the same fraction.
+"""`certify law` beside Storm, and on horizons and queries that only it reaches."""
 
-    python benchmarks/law.py --storm-python VENV/bin/python     # a Python that has stormpy 2
-    python benchmarks/law.py --reach                            # long horizons, and the other features
-
-Times are CPU seconds and memory is the peak resident size. Storm runs once; certify's figure is the best of three.
-"""
-
-import argparse
 import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator
 
-STORM = """
-import sys, stormpy
-program = stormpy.parse_prism_program(sys.argv[1])
-properties = stormpy.parse_properties(sys.argv[2], program)
-model = stormpy.build_model[stormpy.Rational](program, properties)
-print(stormpy.model_checking(model, properties[0], only_initial_states=True).get_value(model.initial_states[0]))
-"""
-
-
-class Race(NamedTuple):
-    """An instance for both tools: epsilon-greedy on Bernoulli means, or else Bayes-optimal on two uniform priors."""
-
-    name: str
-    horizon: int
-    means: tuple[str, ...] = ()
-    epsilon: str = "0"
-
+from benchmarks.measuring import CERTIFY, Bench, MeasurementError, Timing
+from benchmarks.peers.storm import PROGRAM, Race, prism
+from benchmarks.tables import heading, row
 
 RACES = [
     Race("bayes-optimal, 2 arms", 60),
@@ -68,91 +41,27 @@ def instance(race: Race) -> str:
     return toml(race.horizon, f'kind = "bernoulli", means = {json.dumps(race.means)}', policy)
 
 
-def prism(race: Race) -> tuple[str, str]:
-    """The same instance for Storm: a model whose states are the pulls and successes, and the property to ask."""
-    arms = range(len(race.means) or 2)
-    means = race.means or tuple(f"(s{i}+1)/(t{i}+2)" for i in arms)
-
-    def command(label: str, guard: str, chances: dict[int, str]) -> None:
-        branches = [
-            f"({chance})*({means[i]}) : (t{i}'=t{i}+1) & (s{i}'=s{i}+1) + ({chance})*(1-{means[i]}) : (t{i}'=t{i}+1)"
-            for i, chance in chances.items()
-        ]
-        commands.append(f"[{label}] t < {race.horizon} & {guard} -> {' + '.join(branches)};")
-        rewards.append(f"[{label}] true : {' + '.join(f'({c})*({means[i]})' for i, c in chances.items())};")
-
-    commands: list[str] = []
-    rewards: list[str] = []
-    for i in arms:
-        if not race.means:
-            command(f"pull{i}", "true", {i: "1"})
-            continue
-        command(f"open{i}", f"t = {i}", {i: "1"})
-        leads = " & ".join(f"s{i}*t{j} {'>' if j < i else '>='} s{j}*t{i}" for j in arms if j != i)
-        explore = {j: f"{race.epsilon}/{len(arms)}" for j in arms if race.epsilon != "0"}
-        command(f"lead{i}", f"t >= {len(arms)} & {leads}", explore | {i: f"1-{race.epsilon}+{explore.get(i, 0)}"})
-    lines = [
-        "dtmc" if race.means else "mdp",
-        f"formula t = {' + '.join(f't{i}' for i in arms)};",
-        "module bandit",
-        *(f"{name}{i} : [0..{race.horizon}] init 0;" for i in arms for name in "ts"),
-        *commands,
-        f"[] t = {race.horizon} -> true;",
-        "endmodule",
-        "rewards",
-        *rewards,
-        "endrewards",
-        f'label "done" = t = {race.horizon};',
-    ]
-    return "\n".join(lines), f'R{"" if race.means else "max"}=? [F "done"]'
+def _certify(bench: Bench, text: str, *options: str) -> Timing:
+    (bench.folder / "instance.toml").write_text(text)
+    return bench.best(CERTIFY, "law", "--json", *options, "instance.toml")
 
 
-def measure(command: list[str]) -> tuple[float, float, str]:
-    """CPU seconds, peak megabytes and standard output."""
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{command[0]} failed")
-        output.seek(0)
-        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read()
+def beside_storm(bench: Bench) -> Iterator[str]:
+    if not bench.once("env", bench.storm_python, "-c", "import stormpy; print('loaded')", statuses=None).output:
+        yield "Storm is skipped. Get it with `pip install stormpy`, and name that Python with `--storm-python`."
+        return
+    yield from heading("instance", "Storm s", "certify s", "times faster", "Storm MB", "certify MB", "times smaller")
+    for race in RACES[:: bench.every]:
+        model, question = prism(race)
+        (bench.folder / "model.prism").write_text(model)
+        slow, large, answer = bench.once(bench.storm_python, "-c", PROGRAM, "model.prism", question)
+        fast, small, report = _certify(bench, instance(race))
+        if json.loads(report)["expected_reward"]["exact"] != answer.split()[-1]:
+            raise MeasurementError(f"{race.name}: the two expected rewards differ")
+        yield row(f"{race.name}, n = {race.horizon}", slow, fast, slow / fast, large, small, large / small)
 
 
-def certify(text: str, folder: Path, *options: str) -> tuple[float, float, str]:
-    (folder / "instance.toml").write_text(text)
-    return measure([shutil.which("certify") or "certify", "law", "--json", *options, str(folder / "instance.toml")])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--storm-python", default=sys.executable, help="a Python that can import stormpy")
-    parser.add_argument("--reach", action="store_true", help="time certify alone on long horizons and other features")
-    parser.add_argument("--only", default="", help="run only the rows whose name holds this text")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if arguments.reach:
-            print("| instance | seconds | MB |\n| --- | --- | --- |")
-            for title, text, options in REACH:
-                if arguments.only in title:
-                    seconds, memory, _ = certify(text, folder, *options)
-                    print(f"| {title} | {seconds:.2f} | {memory:.0f} |", flush=True)
-            return
-        print("| instance | Storm s | certify s | times faster | Storm MB | certify MB | times smaller |")
-        print("| --- " * 7 + "|")
-        for race in (race for race in RACES if arguments.only in race.name):
-            model, question = prism(race)
-            (folder / "model.prism").write_text(model)
-            slow, large, answer = measure([arguments.storm_python, "-c", STORM, str(folder / "model.prism"), question])
-            fast, small, report = min(certify(instance(race), folder) for _ in range(3))
-            if json.loads(report)["expected_reward"]["exact"] != answer.split()[-1]:
-                sys.exit(f"{race.name}: the two expected rewards differ")
-            print(
-                f"| {race.name}, n = {race.horizon} | {slow:.1f} | {fast:.2f} | {slow / fast:.0f} "
-                f"| {large:.0f} | {small:.0f} | {large / small:.0f} |",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main()
+def reach(bench: Bench) -> Iterator[str]:
+    yield from heading("instance", "seconds", "MB")
+    for title, text, options in REACH[:: bench.every]:
+        yield row(title, *_certify(bench, text, *options)[:2])

@@ -1,7 +1,6 @@
-"""One claim in one peer, as a process: `python prove_peers.py PEER SECONDS < problem.json` prints the verdict.
+"""One claim in one peer, as a process: `python solvers.py PEER SECONDS < problem.json` prints the verdict.
 
-A problem is `{"variables": {name: is an integer}, "assume": [tree], "claim": tree}`. A tree is a list: the name of an
-operation and its arguments. The peers are spared the question whether the terms are defined.
+`Claim.problem` makes the problem. The peers are spared the question whether its terms are defined.
 """
 
 import json

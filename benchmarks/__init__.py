@@ -1,0 +1,1 @@
+"""Timings of every feature beside its peer. `python -m benchmarks --help` says how to run them."""

@@ -1,0 +1,1 @@
+"""The same problems, put to other tools."""
