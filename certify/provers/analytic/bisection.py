@@ -110,11 +110,17 @@ def by_bisection(domain: Domain, goal: Fact, budget: int) -> Theorem:
     """In one variable, a rational touching point at which bisection stalls becomes a split."""
     cells = _Cells(domain, goal)
     variable, single = cells.variables[0], len(cells.variables) == 1
-    if single and not (cells.is_easy_at(variable, 1) and cells.is_easy_at(variable, -1)):
-        raise StuckError
+    for side in (1, -1) if single else ():
+        if not cells.is_easy_at(variable, side):
+            end = float(cells.box[variable][::side][0])
+            domain.note(f"bisection left a neighbourhood of {variable.name} = {end:.6g} open", variable)
+            raise StuckError
     found = cells.tree(budget if single or all(end.is_finite() for side in cells.box.values() for end in side) else 0)
     if isinstance(found, list):
         return cells.prove(found)
+    if budget > _FEW_CELLS and found is not cells.box:
+        sides = [f"{v.name} in [{float(found[v].low):.6g}, {float(found[v].high):.6g}]" for v in cells.variables]
+        domain.note(f"bisection left {', '.join(sides)} open", *cells.variables)
     if single and all(map(is_moderate, found[variable])):
         centre = rounded(found[variable].low, 60)
         for digits in (1, 2, 4, 6):

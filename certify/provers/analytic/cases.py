@@ -1,9 +1,9 @@
 """Splitting a domain: where the two sides touch, where a slope or a coefficient changes sign, where bounds cross."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -30,7 +30,8 @@ def split(domain: Domain, goal: Fact, term: Term) -> Theorem:
     return propagate(goal.proposition, branches)
 
 
-class _Split(NamedTuple):
+@dataclass(frozen=True)
+class _Split:
     """Equal splits are one move, however they were found."""
 
     domain: Domain
@@ -38,7 +39,7 @@ class _Split(NamedTuple):
     term: Term
 
     def __call__(self) -> Theorem:
-        return split(*self)
+        return split(self.domain, self.goal, self.term)
 
 
 def split_move(domain: Domain, goal: Fact, term: Term, cost: float, name: str) -> Iterator[Move]:

@@ -15,10 +15,11 @@ from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.normal_forms import Normalizer
 from certify.provers.analytic.samples import Fact, Samples, draw
-from certify.provers.ground.atoms import value_of
+from certify.provers.ground.atoms import ZERO_TERM, value_of
 from certify.provers.search import Search
 
 Reason = tuple[Fact, Callable[[], Theorem]]
+AUXILIARY = "_"  # begins the name of each variable that the user did not write
 _PAIRS = 12  # of bounds, when a variable is eliminated
 
 
@@ -74,7 +75,7 @@ class Extension(NamedTuple):
 def fact_of(inequality: Term) -> Fact:
     """An inequality between real terms, under no negation."""
     high, low = inequality.args if inequality.symbol in (s.GE, s.GT) else inequality.args[::-1]
-    return Fact(poly.tidy(high if low is poly.ZERO_TERM else s.SUB(high, low)), inequality.symbol in (s.GT, s.LT))
+    return Fact(poly.tidy(high if low is ZERO_TERM else s.SUB(high, low)), inequality.symbol in (s.GT, s.LT))
 
 
 class Domain:
@@ -97,6 +98,11 @@ class Domain:
     def samples(self) -> Samples:
         self.search.spend(4 + 5 * len(self.facts))
         return draw(self.facts, self.search.spend)
+
+    def note(self, text: str, *about: Var) -> None:
+        """Tell the user, once, unless it is about variables of our own."""
+        if text not in self.search.notes and not any(variable.name.startswith(AUXILIARY) for variable in about):
+            self.search.notes.append(text)
 
     def sign(self, term: Term, strict: bool = True) -> int:
         return self.samples.sign(term, strict)
@@ -142,7 +148,8 @@ class Domain:
 
     def assuming(self, *facts: Fact) -> Extension:
         """The part of the domain where the facts hold too. They are simplified, and solved for variables."""
-        domain, reasons = self, []
+        domain = self
+        reasons: list[Reason] = []
         for fact in facts:
             if fact not in domain._extensions:
                 domain._extensions[fact] = domain._with(fact)
@@ -204,7 +211,8 @@ class Domain:
 
     def projected(self, variables: Iterable[Term]) -> Extension:
         """What the facts say of these variables alone."""
-        domain, reasons = self, []
+        domain = self
+        reasons: list[Reason] = []
         for variable in reversed([variable for variable in self.variables if variable not in variables]):
             domain, more = domain.without(variable)
             reasons += more

@@ -12,14 +12,13 @@ from flint import fmpq
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume
-from certify.kernel.terms import Term, number, substitute
+from certify.kernel.terms import Term, Var, number, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.domain import Domain, Part
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, exponent_of, is_exponential, is_function, logarithms
-from certify.provers.ground.atoms import ONE_TERM
 
 _GROUPS = 5
 
@@ -99,7 +98,7 @@ def _each_and_all(domain: Domain, goal: Fact, options: list[list[Estimate | None
     usable = [found for row in options if (found := [estimate for estimate in row if estimate])]
     choices = [[estimate] for row in usable for estimate in row] + ([[row[0] for row in usable]] if usable[1:] else [])
     for choice in choices:
-        yield from subtracting(domain, goal, choice, bound.lemma, 0.3 * len(bound.above))
+        yield from subtracting(domain, goal, choice, "tangent, Taylor and Padé bounds", 0.3 * len(bound.above))
 
 
 def _tangents_at_neighbours(domain: Domain, goal: Fact) -> Iterator[Move]:
@@ -117,7 +116,7 @@ def series(domain: Domain, goal: Fact) -> Iterator[Move]:
     groups = logarithms(goal.term)[:_GROUPS]
     for bound in _LOG_BOUNDS if groups else ():
         for index in (1, 2):
-            options = []
+            options: list[list[Estimate | None]] = []
             for coefficient, powers in groups:
                 options.append([])
                 for sign in (1, -1):
@@ -147,10 +146,10 @@ def facts(domain: Domain, goal: Fact) -> Iterator[Move]:
                 if multiple not in seen and domain.samples.holds(multiple):
                     seen.add(multiple)
                     estimate = Estimate(multiple, fact.term, partial(assume, fact.proposition))
-                    yield from subtracting(domain, goal, [estimate], "an assumption")
+                    yield from subtracting(domain, goal, [estimate], "subtracting an assumption")
 
 
-def _at_bounds(domain: Domain, part: Term, coefficient: Term, variable: Term) -> Iterator[Estimate]:
+def _at_bounds(domain: Domain, part: Term, coefficient: Term, variable: Var) -> Iterator[Estimate]:
     sign = domain.samples.sign(coefficient, strict=False)
     for bound in domain.bounds(variable) if sign else ():
         gap = s.MUL(number(sign), s.SUB(part, substitute(part, {bound.variable: bound.value})))
@@ -158,24 +157,28 @@ def _at_bounds(domain: Domain, part: Term, coefficient: Term, variable: Term) ->
             yield Estimate(s.MUL(number(sign), coefficient), gap, partial(domain.prove, gap))
 
 
+def _extremes_of(domain: Domain, goal: Fact, variable: Var) -> Iterator[Move]:
+    sums = poly.collect(
+        goal.term, lambda atom: variable in atom.free and is_function(atom) and atom.symbol is not s.LOG
+    )
+    parts = [(poly.product(powers), coefficient) for powers, coefficient in sums.items() if powers]
+    parts += [(s.LOG(group.argument), group.coefficient) for group in logarithms(goal.term)]
+    for part, coefficient in parts[:_GROUPS]:
+        for estimate in _at_bounds(domain, part, coefficient, variable) if variable in part.free else ():
+            yield from subtracting(domain, goal, [estimate], "a variable's bound in one summand", 3)
+    summands = poly.collect(goal.term, lambda atom: variable in atom.free)
+    for unit in summands if 2 < len(summands) <= _GROUPS else ():
+        scale = poly.product(unit)
+        options = [
+            next(_at_bounds(domain, s.DIV(poly.product(powers), scale), s.MUL(coefficient, scale), variable), None)
+            for powers, coefficient in summands.items()
+            if powers != unit
+        ]
+        if all(options) and domain.sign(scale):
+            yield from subtracting(domain, goal, list(filter(None, options)), "each summand at its worst bound", 4)
+
+
 def extremes(domain: Domain, goal: Fact) -> Iterator[Move]:
     """Put a bound for a variable in one function only, or in each summand the bound that is worst for it."""
     for variable in poly.variables_of(goal.term):
-        sums = poly.collect(
-            goal.term, lambda atom, x=variable: x in atom.free and is_function(atom) and atom.symbol is not s.LOG
-        )
-        parts = [(poly.product(powers), coefficient) for powers, coefficient in sums.items() if powers]
-        parts += [(s.LOG(group.argument), group.coefficient) for group in logarithms(goal.term)]
-        for part, coefficient in parts[:_GROUPS]:
-            for estimate in _at_bounds(domain, part, coefficient, variable) if variable in part.free else ():
-                yield from subtracting(domain, goal, [estimate], f"a bound on {variable.name}", 3)
-        summands = poly.collect(goal.term, lambda atom, x=variable: x in atom.free)
-        for unit in summands if 2 < len(summands) <= _GROUPS else ():
-            scale = poly.product(unit)
-            options = [
-                next(_at_bounds(domain, s.DIV(poly.product(powers), scale), s.MUL(coefficient, scale), variable), None)
-                for powers, coefficient in summands.items()
-                if powers != unit
-            ]
-            if all(options) and (scale is ONE_TERM or domain.sign(scale)):
-                yield from subtracting(domain, goal, list(filter(None, options)), f"bounds on {variable.name}", 4)
+        yield from _extremes_of(domain, goal, variable)

@@ -11,7 +11,7 @@ from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic.agenda import Move, Source
 from certify.provers.analytic.constants import by_enclosure
-from certify.provers.analytic.problem import refute, selections
+from certify.provers.analytic.problem import integer_powers, refute, selections
 from certify.provers.analytic.prover import Prover
 from certify.provers.analytic.samples import PRECISION
 from certify.provers.derived import by_contradiction, conjuncts_of, negate, split
@@ -36,9 +36,11 @@ def _comparison(prover: Prover, goal: Term, facts: Sequence[Theorem]) -> Theorem
         return None
     if not goal.free and (proof := by_enclosure(goal)):
         return proof
+    denial = assume(negate(goal))
+    facts = [*facts, *integer_powers([denial, *facts], prover.search)]
     moves = [
         Move(5 * rank, "more assumptions" if rank else "", partial(refute, prover, problem))
-        for rank, problem in enumerate(selections(assume(negate(goal)), facts))
+        for rank, problem in enumerate(selections(denial, facts))
     ]
     absurd = prover.persist(partial(prover.choose, goal, [Source(lambda: moves)]))
     return absurd and by_contradiction(goal, absurd)

@@ -8,7 +8,7 @@ from itertools import permutations
 from flint import fmpq
 
 from certify.kernel import symbols as s
-from certify.kernel.logic import chain, rewrite
+from certify.kernel.logic import chain, propagate, rewrite
 from certify.kernel.normal import ONE, Monomial, Polynomial, add, is_numeric, meaning, polynomial
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
@@ -54,7 +54,7 @@ def instances(terms: Sequence[Term], prove: Oracle, search: Search) -> list[Theo
     if laws.atoms:
         for term in terms:
             laws.add(laws.merged_exponentials(term))
-        for group in (laws.dependent_exponentials, laws.monotonicity, laws.successive_powers):
+        for group in (laws.dependent_exponentials, laws.monotonicity, laws.related_powers):
             laws.add(group())
     return laws.found
 
@@ -110,10 +110,12 @@ class _Laws:
                 yield from self._compare(s.LOG, _TWO, args[0])
                 yield from self._compare(s.LOG, ONE_TERM, args[0], args[0], ONE_TERM)
         elif symbol is s.POW and atom.type is INT:
-            if natural := self.prove(s.GE(args[1], number(0, INT))):
+            if natural := self._natural(args[1]):
                 yield self.use("foundations.pow-int", *args, natural)
-        elif args and (positive := self._positive(args[0])):
+        elif args and args[0] is not ONE_TERM and (positive := self._positive(args[0])):
             yield self.use("foundations.rpow" if symbol is s.RPOW else "analysis.power-as-exp", *args, positive)
+        if symbol is s.POW and atom.type is REAL and args[0] is not ONE_TERM:
+            yield from self._natural_power(*args)
 
     def _compare(self, symbol: object, *pairs: Term) -> Iterator[Theorem]:
         """Monotonicity of exp or log, for each pair of arguments that is shown to be in order."""
@@ -185,7 +187,8 @@ class _Laws:
         arguments = [*logarithms, *sorted(arguments, key=lambda u: len(polynomial(u)))]
         basis: list[tuple[Monomial, Polynomial, Polynomial]] = []
         for index, u in enumerate(arguments):
-            rest, weights = polynomial(u), {(index,): ONE}
+            rest = polynomial(u)
+            weights: Polynomial = {(index,): ONE}
             for pivot, row, origin in basis:
                 if pivot in rest:
                     factor = -rest[pivot] / row[pivot]
@@ -206,9 +209,36 @@ class _Laws:
                 if low.free or high.free:
                     yield from self._compare(symbol, low.args[0], high.args[0])
 
-    def successive_powers(self) -> Iterator[Theorem]:
+    def related_powers(self) -> Iterator[Theorem]:
         for low, high in permutations([atom for atom in self._of(s.POW) if atom.type is REAL][:_PAIRED], 2):
             (base, exponent), step = low.args, value_of(s.SUB(high.args[1], low.args[1]))
-            if step == fmpq(1) and meaning(base) == meaning(high.args[0]):
-                if natural := self.prove(s.GE(exponent, number(0, INT))):
-                    yield self.use("foundations.pow-succ", base, exponent, natural)
+            successive = step == fmpq(1) and meaning(base) == meaning(high.args[0])
+            if successive and (natural := self._natural(exponent)):
+                yield self.use("foundations.pow-succ", base, exponent, natural)
+            if step == fmpq(0):
+                yield from self._compare_powers(base, high.args[0], exponent)
+
+    def _natural(self, exponent: Term) -> Theorem | None:
+        return self.prove(s.GE(exponent, number(0, INT)))
+
+    def _compare_powers(self, low: Term, high: Term, exponent: Term) -> Iterator[Theorem]:
+        proofs = self.prove(s.LE(ZERO_TERM, low)), self.prove(s.LE(low, high)), self._natural(exponent)
+        if all(proofs):
+            yield _given(self.use("algebra.power-monotone", low, high, exponent), proofs)
+
+    def _natural_power(self, base: Term, exponent: Term) -> Iterator[Theorem]:
+        """What holds of a power whose base may be zero."""
+        proofs = self.prove(s.GE(base, ZERO_TERM)), self._natural(exponent)
+        if all(proofs):
+            yield _given(self.use("algebra.power-nonnegative", base, exponent), proofs)
+            yield _given(self.use("algebra.power-of-one", exponent), proofs)
+            yield from self._compare_powers(base, ONE_TERM, exponent)
+            yield from self._compare_powers(ONE_TERM, base, exponent)
+
+
+def _given(implication: Theorem, proofs: Sequence[Theorem | None]) -> Theorem:
+    """The last consequent, from proofs of the antecedents or their parts, in any order."""
+    consequent = implication.conclusion
+    while consequent.symbol is s.IMPLIES:
+        consequent = consequent.args[1]
+    return propagate(consequent, (implication, *filter(None, proofs)))

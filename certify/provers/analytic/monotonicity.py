@@ -16,7 +16,7 @@ from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.bisection import cut_near_end
 from certify.provers.analytic.cases import landmarks, split, split_move, zeros
-from certify.provers.analytic.domain import Bound, Domain, Extension, Part, release
+from certify.provers.analytic.domain import AUXILIARY, Bound, Domain, Extension, Part, release
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, is_function, weight
 from certify.provers.derived import fresh
@@ -84,7 +84,7 @@ def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term, slope: Term
         if stretch := _stretch(domain, bound, Fact(slope, strict)):
             costs = difficulty(stretch.domain, slope), difficulty(domain, end)
             move = partial(_by_monotonicity, domain, goal, divisor, bound, stretch, strict)
-            yield Move(max(costs) + 0.2 * min(costs) + 2, f"the sign of a derivative in {variable.name}", move)
+            yield Move(max(costs) + 0.2 * min(costs) + 2, "the sign of a derivative", move)
 
 
 def _stretch(domain: Domain, bound: Bound, rising: Fact) -> Extension | None:
@@ -130,7 +130,7 @@ def _turning(domain: Domain, goal: Fact, variable: Var, function: Term, slope: T
         bend = derivative(changing[0], variable).slope
         if samples.holds(s.NEG(s.MUL(bend, s.DIV(slope, changing[0])))):
             move = partial(split, domain, goal, changing[0])
-            yield Move(difficulty(domain, bend, *ends.values()) + 12, f"concavity in {variable.name}", move)
+            yield Move(difficulty(domain, bend, *ends.values()) + 12, "concavity", move)
 
 
 def _by_monotonicity(
@@ -140,7 +140,7 @@ def _by_monotonicity(
     at_end = domain.prove(substitute(function, {variable: bound.value}), goal.strict and not strict)
     rising = function if bound.side > 0 else s.NEG(function)
     slope = stretch.domain.prove(derivative(rising, variable).slope, strict)
-    point = fresh("t", REAL, goal.term, *domain.hypotheses)
+    point = fresh(f"{AUXILIARY}t", REAL, goal.term, *domain.hypotheses)
     low, high = (bound.value, variable)[:: bound.side]
     rising = substitute(rising, {variable: point})
     _, continuous, smooth = derivative(rising, point)

@@ -11,19 +11,21 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import Polynomial, polynomial
-from certify.kernel.terms import Term, Var, number, transform
+from certify.kernel.terms import Lam, Term, Var, number, transform
 from certify.kernel.types import INT
 from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, atoms_of, real, value_of
 
 Powers = tuple[tuple[Term, int], ...]
+Key = tuple[int, str, tuple["Key", ...]]
 LARGEST_ROOT = 24
 
 
 @cache
-def order(term: Term) -> tuple[int, str]:
+def order(term: Term) -> Key:
     """A sort key, simplest first, that is the same in every process."""
-
-    return term.depth, repr(term)
+    if isinstance(term, Lam):
+        return term.depth, "", (order(term.body),)
+    return term.depth, repr(term.head), tuple(map(order, term.args))
 
 
 def ordered(terms: Iterable[Term]) -> list[Term]:

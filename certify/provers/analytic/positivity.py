@@ -16,7 +16,7 @@ from certify.provers.analytic.domain import Bound, Domain, Part
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, is_function, is_polynomial, weight
-from certify.provers.ground.atoms import ONE_TERM, value_of
+from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, value_of
 from certify.provers.search import Effort
 
 _LARGEST_DEGREE = 24
@@ -33,7 +33,7 @@ def at_once(domain: Domain, goal: Fact) -> Theorem | None:
         return positive if goal.strict else domain.derive(goal, [Part((positive,))])
     if term.symbol is s.SQRT and not goal.strict:
         return propagate(
-            goal.proposition, (domain.search.use("foundations.sqrt", *term.args, domain.prove(*term.args)),)
+            goal.proposition, (domain.search.use("foundations.sqrt", *term.args, domain.prove(term.args[0])),)
         )
     for fact in domain.facts:
         if fact.term.free == term.free and (multiple := poly.ratio(term, fact.term, constants=False)) and multiple > 0:
@@ -64,7 +64,8 @@ def by_factors(domain: Domain, goal: Fact) -> Theorem:
             )
     if changing := [base for (base, _), sign in zip(needed, signs, strict=True) if not sign]:
         return split(domain, goal, min(changing, key=weight))
-    above, below = [], []
+    above: list[Theorem] = []
+    below: list[Theorem] = []
     for (base, exponent), sign in sorted(zip(needed, signs, strict=True), key=lambda row: -weight(row[0][0])):
         oriented = base if sign > 0 else poly.negated(base)
         domain.prover.cofactors.setdefault(oriented, poly.product(tuple((b, -e) for b, e in powers if b is not base)))
@@ -112,7 +113,7 @@ def _by_summands(domain: Domain, goal: Fact, terms: list[Term], strict: Term | N
 def _expansion(parts: tuple[Term, ...], near: Bound, far: Bound | None) -> tuple[Term, list[Term]]:
     """`(w, c)` such that `w^n*sum(parts[k]*x^k) == sum(c[j]*near^j*far^(n - j))`, where `far` may be 1."""
     degree = len(parts) - 1
-    (a, b), (c, d) = [poly.coefficients(near.fact.term, near.variable)[::-1], (poly.ZERO_TERM, ONE_TERM)]
+    (a, b), (c, d) = [poly.coefficients(near.fact.term, near.variable)[::-1], (ZERO_TERM, ONE_TERM)]
     if far is not None:
         c, d = poly.coefficients(far.fact.term, far.variable)[::-1]
     # With F = a*x + b and H = c*x + d: (a*d - b*c)*x = d*F - b*H, and (a*d - b*c) = a*H - c*F.

@@ -11,17 +11,19 @@ from certify.kernel.arithmetic import constraint
 from certify.kernel.intervals import enclosure
 from certify.kernel.logic import apply, assume, discharge, generalize
 from certify.kernel.normal import is_numeric, meaning
-from certify.kernel.terms import Term, Var, app, number, substitute
+from certify.kernel.terms import Term, Var, app, number, substitute, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.constants import PRECISIONS, is_moderate
+from certify.provers.analytic.domain import AUXILIARY
 from certify.provers.analytic.normal_forms import StuckError, trivially
 from certify.provers.analytic.prover import Prover
 from certify.provers.analytic.real_problem import RealProblem, linearly, rewritten
 from certify.provers.derived import by_cases, fresh, negate, symmetric
 from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, Atoms, atoms_of, real, value_of
 from certify.provers.ground.conditionals import branches, resolve
+from certify.provers.search import Search
 
 _SMOOTH = (s.DIV, s.POW, s.RPOW, s.SQRT, s.EXP, s.LOG, s.COSH, s.SINH, s.TANH, s.PI)
 _ROUNDINGS = (s.FLOOR, s.CEIL)
@@ -57,6 +59,14 @@ def _unknowns(theorem: Theorem) -> set[int]:
     return {meaning(real(atom)) for atom in _atoms(theorem.conclusion) if not _is_known(atom)}
 
 
+def integer_powers(problem: Sequence[Theorem], search: Search) -> Iterator[Theorem]:
+    """Equations that give each natural power of an integer as a power of a real number."""
+    for atom in dict.fromkeys(atom for theorem in problem for atom in _atoms(theorem.conclusion)):
+        if atom.symbol is s.POW and atom.type is INT and _is_known(atom):
+            natural = linearly(s.GE(atom.args[1], number(0, INT)), problem, search)
+            yield from [search.use("foundations.pow-int", *atom.args, natural)] if natural else []
+
+
 def selections(denial: Theorem, facts: Sequence[Theorem]) -> Iterator[list[Theorem]]:
     """Ever larger problems, by how closely the facts are tied to the goal."""
     unknowns = _unknowns(denial) or {unknown for fact in facts for unknown in _unknowns(fact)}
@@ -89,16 +99,16 @@ def refute(prover: Prover, problem: Sequence[Theorem]) -> Theorem:
 
 
 def _by_cases(prover: Prover, problem: Sequence[Theorem], conditional: Term) -> Theorem:
-    condition, proofs = branches(conditional)[0], []
-    for holds, case in ((True, assume(condition)), (False, assume(negate(condition)))):
+    condition, proofs = branches(conditional)[0], {}
+    for holds, case in prover.in_turn([(True, assume(condition)), (False, assume(negate(condition)))]):
         proof = linearly(s.FALSE, [*problem, case], prover.search)
         if proof is None:
             rest = rewritten([*problem, case], resolve(conditional, holds, case, prover.search))
             proof = linearly(s.FALSE, rest, prover.search) or refute(prover, rest)
         if case.conclusion not in proof.hypotheses:
             return proof
-        proofs.append(proof)
-    return by_cases(s.FALSE, condition, *proofs)
+        proofs[holds] = proof
+    return by_cases(s.FALSE, condition, proofs[True], proofs[False])
 
 
 def _closed_rounding(prover: Prover, atom: Term) -> Theorem:
@@ -110,13 +120,13 @@ def _closed_rounding(prover: Prover, atom: Term) -> Theorem:
     guess = (high if atom.symbol is s.FLOOR else low).unique_fmpz() if is_moderate(low) and is_moderate(high) else None
     if guess is None:
         raise StuckError
-    x, value = atom.args[0], number(guess)
+    x, value = atom.args[0], number(int(guess))
     if atom.symbol is s.FLOOR:
         bounds = s.LE(value, x), s.LT(x, s.ADD(value, ONE_TERM))
     else:
         bounds = s.LT(s.SUB(value, ONE_TERM), x), s.LE(x, value)
     known = [discharge(refute(prover, [assume(s.NOT(bound))]), (s.NOT(bound),)) for bound in bounds]
-    proof = linearly(s.EQ(atom, number(guess, INT)), known, prover.search)
+    proof = linearly(s.EQ(atom, number(int(guess), INT)), known, prover.search)
     if proof is None:
         raise StuckError
     return proof
@@ -141,22 +151,28 @@ class _Abstraction:
         key = meaning(atom)
         if key in self._terms:
             return self._terms[key]
+        found: Term
         if isinstance(atom, Var) or atom.symbol is s.PI:
             found = atom
         elif atom.symbol in _SMOOTH and _is_known(atom):
             found = app(atom.head, *[self._term(arg) if arg.type is REAL else arg for arg in atom.args])
         else:
-            inner = atom.args[0] if atom.symbol is s.TO_REAL else atom
-            x = self._term(inner.args[0]) if inner.symbol in _ROUNDINGS else None
-            name = f"{inner.name}_" if isinstance(inner, Var) else f"v{len(self.values)}"
-            found = fresh(name, REAL, *self.problem, *self.values)
-            self.values[found] = atom
-            if x and inner.symbol is s.FLOOR:
-                self.roundings += s.GE(x, found), s.GT(s.ADD(found, ONE_TERM), x)
-            elif x:
-                self.roundings += s.GE(found, x), s.GT(s.ADD(x, ONE_TERM), found)
+            found = self._name(atom)
         self._terms[key] = found
         return found
+
+    def _name(self, atom: Term) -> Var:
+        inner = atom.args[0] if atom.symbol is s.TO_REAL else atom
+        x = self._term(inner.args[0]) if inner.symbol in _ROUNDINGS else None
+        name = var(inner.name, REAL) if isinstance(inner, Var) else None
+        if name is None or any(name in theorem.conclusion.free for theorem in self.problem):
+            name = fresh(f"{AUXILIARY}v{len(self.values)}", REAL, *self.problem)
+        self.values[name] = atom
+        if x and inner.symbol is s.FLOOR:
+            self.roundings += s.GE(x, name), s.GT(s.ADD(name, ONE_TERM), x)
+        elif x:
+            self.roundings += s.GE(name, x), s.GT(s.ADD(x, ONE_TERM), name)
+        return name
 
     def _comparison(self, proposition: Term) -> Term | None:
         found = constraint(proposition)
@@ -171,7 +187,7 @@ class _Abstraction:
         comparisons = [self._comparison(theorem.conclusion) for theorem in self.problem]
         integers = [variable for variable, atom in self.values.items() if atom.symbol is s.TO_REAL]
         assumed = [assume(comparison) for comparison in (*comparisons, *self.roundings) if comparison]
-        absurd = RealProblem(prover, integers).refute(assumed)
+        absurd = RealProblem(prover, integers, comparisons[0] is not None).refute(assumed)
         needed = poly.ordered(absurd.hypotheses)
         general = (
             generalize(discharge(absurd, needed), tuple(self.values)) if self.values else discharge(absurd, needed)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from math import inf
+from typing import TypeVar
 
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
@@ -54,6 +55,7 @@ _METHODS: tuple[tuple[Method, float], ...] = (
 )
 _DEPTH, _NOTED_DEPTH = 20, 3
 _FIRST_SLICE = 1500
+_T = TypeVar("_T")
 
 
 class _PauseError(Exception):
@@ -73,7 +75,7 @@ class Prover:
         self._proofs: dict[Fact, list[Theorem]] = {}
         self._barred: set[tuple[Domain, Fact]] = set()  # what has failed, or is being tried further up
         self._agendas: dict[Hashable, Agenda] = {}
-        self._depth, self._pause_at = 0, 0
+        self._depth, self._pause_at, self._slices = 0, 0, 0
 
     def domain(self, facts: Iterable[Fact]) -> Domain:
         distinct = tuple(dict.fromkeys(facts))
@@ -95,7 +97,12 @@ class Prover:
             except FAILURES:
                 return None
             except _PauseError:
-                work += work // 8
+                work, self._slices = work + work // 8, self._slices + 1
+
+    def in_turn(self, cases: Sequence[_T]) -> list[_T]:
+        """The cases, starting from another one in each slice, so that one that fails is soon found."""
+        start = self._slices % len(cases)
+        return [*cases[start:], *cases[:start]]
 
     def choose(self, key: Hashable, sources: Sequence[Source], ceiling: float = inf) -> Theorem:
         """Try the moves that the sources offer. `key` names the goal, so that a later call goes on from this one."""

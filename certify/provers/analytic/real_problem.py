@@ -1,6 +1,7 @@
 """Refute comparisons between smooth functions of real variables: remove equations, then prove that one fact fails."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from certify.kernel import symbols as s
@@ -11,11 +12,11 @@ from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import Move, Source
-from certify.provers.analytic.constants import is_moderate
+from certify.provers.analytic.constants import is_moderate, rounded
 from certify.provers.analytic.domain import Domain, Extension, fact_of, release
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.prover import Prover
-from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.samples import PRECISION, Fact
 from certify.provers.analytic.shapes import functions, is_affine, weight
 from certify.provers.derived import by_cases, negate, restate, transport
 from certify.provers.ground.atoms import ZERO_TERM, value_of
@@ -38,10 +39,10 @@ def rewritten(problem: Sequence[Theorem], equation: Theorem) -> list[Theorem]:
 
 
 class RealProblem:
-    """The `integers` are variables that may be assumed not to lie strictly between two integers."""
+    """The `integers` may be assumed not to be fractional. The first theorem `denies` a goal, or is one more fact."""
 
-    def __init__(self, prover: Prover, integers: Sequence[Var]) -> None:
-        self.prover, self.integers = prover, integers
+    def __init__(self, prover: Prover, integers: Sequence[Var], denies: bool) -> None:
+        self.prover, self.integers, self.denies = prover, integers, denies
         self._splits = 0
 
     def _follows(self, goal: Term, facts: Sequence[Theorem], effort: Effort = Effort.LINEAR) -> Theorem:
@@ -75,7 +76,7 @@ class RealProblem:
     ) -> Theorem:
         """Refute each case, put between the other theorems. The reasons show linearly that some case holds."""
         excluded = []
-        for case in cases:
+        for case in self.prover.in_turn(cases):
             problem = [*before, assume(case), *after]
             absurd = linearly(s.FALSE, problem, self.prover.search) or self.refute(problem)
             if case not in absurd.hypotheses:
@@ -94,7 +95,11 @@ class RealProblem:
             if proof := ground.solve(solved, [equation, *before, *after], self.prover.search, effort):
                 return self.refute(rewritten([*before, *after], proof))
         halves = [self._follows(relation(left, right), [equation]) for relation in (s.GE, s.LE)]
-        return self.refute([*before, *halves, *after])
+        if before or not self.denies:
+            return self.refute([*before, *halves, *after])
+        with suppress(StuckError):
+            return self.refute([halves[0], *after])
+        return self.refute([halves[1], *after])
 
     def _extension(self, facts: Sequence[Fact]) -> Extension:
         return self.prover.domain(()).assuming(*sorted(facts, key=lambda f: (not is_affine(f.term), weight(f.term))))
@@ -149,19 +154,23 @@ class RealProblem:
         if self._splits <= _INTEGER_SPLITS and failing:
             for variable in self.integers:
                 values = [domain.samples.values(variable)[index] for index in failing]
-                floors = {value.floor().unique_fmpz() if is_moderate(value) else None for value in values}
-                if len(floors) <= 3 and None not in floors and not any(value.is_integer() for value in values):
-                    floor = min(filter(lambda floor: floor is not None, floors))
+                if not all(is_moderate(value) and not value.is_integer() for value in values):
+                    continue
+                floors = {rounded(value, PRECISION).floor() for value in values}
+                if len(floors) <= 3:
+                    floor = int(min(floors))
                     cases = [s.GE(variable, number(floor + 1)), s.LE(variable, number(floor))]
                     return self._one_of(cases, [assume(s.OR(*cases))], problem)
-        self.prover.search.notes.append("the inequality fails at some points if its unknowns are any real numbers")
+        if self.integers and failing:
+            domain.note("the comparison seems to fail if its integers may be any real numbers")
         raise StuckError
 
 
 def _edge(domain: Domain, facts: Sequence[Fact]) -> Term | None:
-    """A factor without a sign, of what is under a root or of an assumed product, that vanishes at a variable's value."""
-    parts = subterms(*[fact.term for fact in facts])
-    terms = [part.args[0] for part in parts if part.args and part.symbol in (s.SQRT, s.RPOW)]
+    """A factor that has no sign and is linear in a variable: of a base, an exponent of zero, or an assumed product."""
+    parts = [part for part in subterms(*[fact.term for fact in facts]) if part.args]
+    terms = [part.args[0] for part in parts if part.symbol in (s.SQRT, s.RPOW)]
+    terms += [part.args[1] for part in parts if part.symbol is s.RPOW and poly.is_zero(part.args[0])]
     terms += [f.term for f in domain.facts if len(f.term.free) == 1 and len(poly.factored(f.term).powers) > 1]
     for term in terms:
         for base, _ in domain.normalizer.factored(term).powers if term.free else ():

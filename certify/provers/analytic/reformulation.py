@@ -110,13 +110,18 @@ def _take_roots(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
 
 
 def reformulations(domain: Domain, goal: Fact) -> Iterator[Move]:
-    for method in (_take_logarithms, _exponentiate, _raise_to_powers):
-        for term, glue in method(domain, goal):
-            run = partial(lambda term, glue: glue(domain.prove(term, goal.strict)), term, glue)
-            if (cost := difficulty(domain, term) + 1) < weight(goal.term) + (
-                2 if method is _exponentiate else 15
-            ) or not term.free:
-                yield Move(cost, method.__name__.strip("_").replace("_", " "), run)
+    def run(option: Reformulation) -> Theorem:
+        return option.glue(domain.prove(option.term, goal.strict))
+
+    for method, name, growth in (
+        (_take_logarithms, "taking logarithms", 15),
+        (_exponentiate, "exponentiating", 2),
+        (_raise_to_powers, "raising to a power", 15),
+    ):
+        for option in method(domain, goal):
+            cost = difficulty(domain, option.term) + 1
+            if cost < weight(goal.term) + growth or not option.term.free:
+                yield Move(cost, name, partial(run, option))
     for atom in poly.atoms(goal.term):
         if atom.free and poly.radical(atom):
             for part in poly.coefficients(goal.term, atom):

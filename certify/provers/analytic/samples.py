@@ -11,7 +11,7 @@ from flint import arb
 from certify.kernel import symbols as s
 from certify.kernel.terms import Num, Symbol, Term, Var
 from certify.provers.analytic import polynomials as poly
-from certify.provers.ground.atoms import value_of
+from certify.provers.ground.atoms import ZERO_TERM, value_of
 
 PRECISION = 256
 _ZERO, _ONE, _NOTHING, _TINY = arb(0), arb(1), arb("nan"), arb(2) ** -100
@@ -28,7 +28,7 @@ class Fact(NamedTuple):
 
     @property
     def proposition(self) -> Term:
-        return (s.GT if self.strict else s.GE)(self.term, poly.ZERO_TERM)
+        return (s.GT if self.strict else s.GE)(self.term, ZERO_TERM)
 
     @property
     def negation(self) -> "Fact":
@@ -185,7 +185,7 @@ def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str, e
     lows: list[tuple[arb, bool] | None] = [None] * samples.count
     highs = list(lows)
     for fact in facts:
-        slope, offset = poly.linear(fact.term, variable) or ()
+        offset, slope = poly.coefficients(fact.term, variable)
         for index, (a, b) in enumerate(zip(samples.values(slope), samples.values(offset), strict=True)):
             end, low, high = -b / a, lows[index], highs[index]
             if a > _ZERO and (low is None or end > low[0] or (fact.strict and end.overlaps(low[0]))):
@@ -214,14 +214,14 @@ def draw(facts: Sequence[Fact], spend: Callable[[], None]) -> Samples:
         for variable, bounds in plan:
             earlier = [columns[other] for other, _ in plan if other in columns and other is not variable]
             columns[variable] = _column(samples, variable, bounds, str(attempt), earlier)
-        good = range(count)
+        good = list(range(count))
         for term, strict in facts:
             signs = samples.signs(term)
             good = [index for index in good if signs[index] == 1 or (signs[index] == 0 and not strict)]
         if len(good) == count:
             return samples
-        for variable, column in kept.items():
-            column += [columns[variable][index] for index in good]
+        for variable, _ in plan:
+            kept[variable] += [columns[variable][index] for index in good]
         found += len(good)
         if 3 * found >= 2 * count:
             break

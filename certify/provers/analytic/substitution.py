@@ -11,7 +11,7 @@ from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import Move
-from certify.provers.analytic.domain import Domain, Part
+from certify.provers.analytic.domain import AUXILIARY, Domain, Part
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, exponent_of, functions, is_exponential, logarithms, weight
 from certify.provers.derived import fresh
@@ -23,7 +23,7 @@ _NAMED = 6
 def _names(domain: Domain, goal: Fact, values: Sequence[Term]) -> dict[Var, Term]:
     found: dict[Var, Term] = {}
     for index, value in enumerate(values):
-        found[fresh(f"u{index}", REAL, goal.term, *domain.hypotheses)] = value
+        found[fresh(f"{AUXILIARY}u{index}", REAL, goal.term, *domain.hypotheses)] = value
     return found
 
 
@@ -72,7 +72,7 @@ def _solving(
     if parts and domain.sign(substitute(parts[0], values)):
         signs = [new, *[s.SUB(new, term) for term in known], parts[0]]
         old = poly.factored(s.NEG(s.DIV(parts[1], parts[0]))).term
-        for move in _change(domain, goal, values, {variable: old}, signs, f"a substitution for {variable.name}"):
+        for move in _change(domain, goal, values, {variable: old}, signs, "a change of variable"):
             yield move._replace(cost=move.cost + extra)
 
 
