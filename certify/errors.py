@@ -1,7 +1,11 @@
 """The errors that users see: bad input, and proofs that fail."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
+
+# C0 and C1 controls but for tab and newline, and the marks that reorder or break a line.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class InputError(Exception):
@@ -63,3 +67,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     near = difflib.get_close_matches(word[:200].lower(), choices, n=3, cutoff=0.75)
     near = near or [choice for choice in choices if len(word) > 2 and word.lower() in choice][:3]
     return f"; did you mean {' or '.join(near)}?" if near else ""
+
+
+def harmless(text: str) -> str:
+    """`text` with each control character spelled out."""
+    return text if text.isprintable() else _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

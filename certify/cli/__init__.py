@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from certify import __version__
-from certify.cli.output import harmless, warn
-from certify.errors import InputError, suggestion
+from certify.cli.output import warn
+from certify.errors import InputError, harmless, suggestion
 
 COMMANDS = {
     "check": "replay certificates in the kernel",

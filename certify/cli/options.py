@@ -4,12 +4,10 @@ import argparse
 import os
 
 
-def add_library(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--library",
-        metavar="DIR",
-        help="the folder in which IDs are looked up (default: ./certificates if it exists, else the bundled library)",
-    )
+def add_library(
+    parser: argparse.ArgumentParser, default: str = "./certificates if it exists, else the bundled library"
+) -> None:
+    parser.add_argument("--library", metavar="DIR", help=f"the folder in which IDs are looked up (default: {default})")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

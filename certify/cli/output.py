@@ -1,19 +1,13 @@
 """All that commands print goes through here, so that no control character from a file reaches the terminal."""
 
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-# C0 and C1 controls but for tab and newline, and the marks that reorder or break a line.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+from certify.errors import harmless
+
 _PATIENCE = 1.0  # seconds before a progress bar appears
-
-
-def harmless(text: str) -> str:
-    """`text` with each control character spelled out."""
-    return text if text.isprintable() else _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(text: str = "") -> None:

@@ -63,11 +63,11 @@ def _markdown(subject: Subject, token: str, link: str | None) -> str:
 
 
 def _rst(subject: Subject, token: str, link: str | None) -> str:
-    return _with_caveat(f":certref:`{token}`", subject)
+    return f":certref:`{_with_caveat(token, subject)}`"
 
 
 def _latex(subject: Subject, token: str, link: str | None) -> str:
-    return _with_caveat(rf"\certref{{{token}}}", subject)
+    return rf"\certref{{{_with_caveat(token, subject)}}}"
 
 
 def _bibtex(subject: Subject, token: str, link: str | None) -> str:

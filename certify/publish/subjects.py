@@ -13,6 +13,7 @@ from certify.kernel.terms import Symbol, Term
 from certify.library import Library, entries, format, records, standalone
 from certify.library.folders import Target, files_under
 from certify.library.records import Certificate
+from certify.library.results import Result
 from certify.library.selection import Selection, is_certificate
 from certify.syntax import text
 
@@ -23,17 +24,27 @@ def _slug(path: Path) -> str:
     return "-".join(re.findall("[a-z0-9]+", path.stem.lower())) or "unnamed"
 
 
+def _is_law(data: bytes) -> bool:
+    try:
+        return format.format_of(data, "") == format.LAW
+    except InputError:  # checking reports it
+        return format.LAW.encode() in data
+
+
 class CertificateFile:
-    """A certificate with no source, checked at once. Its ID is `claim.` or `law.`, and the name of the file."""
+    """A certificate with no source. Its ID is `claim.` or `law.`, and the name of the file."""
 
     title, source = "", None
 
     def __init__(self, path: Path) -> None:
         self.path, self.file = path, shown(path)
         self.data = format.read(path)
-        self.kind = "instance" if format.format_of(self.data, self.file) == format.LAW else "theorem"
+        self.kind = "instance" if _is_law(self.data) else "theorem"
         self.id = f"{_PREFIXES[self.kind == 'instance']}.{_slug(path)}"
-        self.result = standalone.check(self.file, Library.bundled())
+
+    @cached_property
+    def result(self) -> Result:
+        return standalone.check(self.file, Library.bundled())
 
     @cached_property
     def term(self) -> Term | None:
@@ -86,7 +97,8 @@ class Finder:
     def __init__(self, library: Library, folders: Sequence[Path] = ()) -> None:
         self.library = library
         self._folders = dict.fromkeys([*([library.folder.root] if library.folder.parent else []), *folders])
-        self._found: dict[str, list[Subject]] = {}
+        self._loaded: dict[str, Certificate] = {}
+        self._read: dict[str, list[CertificateFile]] = {}
 
     @staticmethod
     def here(library: Target | None) -> "Finder":
@@ -101,17 +113,23 @@ class Finder:
                 files.setdefault(_slug(path), {})[path] = None
         return files
 
+    def _named(self, name: str) -> list[CertificateFile]:
+        if name not in self._read:
+            self._read[name] = [CertificateFile(path) for path in self._files.get(name, ()) if _stands_alone(path)]
+        return self._read[name]
+
+    def standalone(self) -> list[CertificateFile]:
+        """Every certificate file under the folders whose ID is not taken in the library."""
+        return [file for name in self._files for file in self._named(name) if not self.library.folder.claim(file.id)]
+
     def candidates(self, id: str) -> list[Subject]:
         """All that has this ID. Only files can be several."""
-        if id not in self._found:
-            prefix, _, name = id.partition(".")
-            if self.library.folder.claim(id):
-                self._found[id] = [records.load(self.library, id)]
-            else:
-                paths = self._files.get(name, ()) if prefix in _PREFIXES else ()
-                files = [CertificateFile(path) for path in paths if _stands_alone(path)]
-                self._found[id] = [file for file in files if file.id == id]
-        return self._found[id]
+        if self.library.folder.claim(id):
+            if id not in self._loaded:
+                self._loaded[id] = records.load(self.library, id)
+            return [self._loaded[id]]
+        prefix, _, name = id.partition(".")
+        return [file for file in self._named(name) if file.id == id] if prefix in _PREFIXES else []
 
     def find(self, id: str, pinned: str | None = None, *, suggest: bool = True) -> Subject:
         """What has this ID; the pin decides between files of one name. Raises `InputError` unless there is one."""
