@@ -1,13 +1,14 @@
 """The one rule for ordered rings: a contradiction as a nonnegative combination of products and squares."""
 
 from collections.abc import Sequence
+from functools import cache, reduce
 from typing import Literal, NamedTuple
 
 from flint import fmpq
 
 from certify.kernel import symbols as s
 from certify.kernel.errors import RuleError
-from certify.kernel.normal import ONE, Polynomial, add, constant, is_numeric, multiply, polynomial
+from certify.kernel.normal import ONE, ZERO, Polynomial, add, constant, is_numeric, multiply, polynomial
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem, derive, rule
 from certify.kernel.types import INT, PROP
@@ -32,6 +33,7 @@ class Summand(NamedTuple):
     multipliers: Sequence[Term] = ()
 
 
+@cache
 def constraint(proposition: Term) -> Constraint | None:
     """A comparison of numbers, possibly under `not`s, as a constraint. Between integers, `a < b` is `a + 1 <= b`."""
     holds = True
@@ -62,27 +64,23 @@ def combine(
     total: Polynomial = {}
     positive = False
     for weight, factors, multipliers in summands:
-        product: Polynomial = {(): ONE}
+        parts: list[Polynomial] = []
         relations = set()
         for index in factors:
             factor = constraints[index] if 0 <= index < len(constraints) else None
             if factor is None:
                 raise RuleError("combine", f"factor {index} is not a comparison of numbers among the premises")
             relations.add(factor.relation)
-            product = multiply(product, factor.polynomial)
-            if factor.relation == "!=":
-                product = multiply(product, factor.polynomial)
+            parts += [factor.polynomial] * (2 if factor.relation == "!=" else 1)
         for multiplier in multipliers:
             if not is_numeric(multiplier) or multiplier.loose:
                 raise RuleError("combine", "a multiplier is not a number", multiplier)
-            product = multiply(product, polynomial(multiplier))
-            if "==" not in relations:
-                product = multiply(product, polynomial(multiplier))
+            parts += [polynomial(multiplier)] * (1 if "==" in relations else 2)
         if "==" not in relations:
-            if not weight > 0:
+            if not weight > ZERO:
                 raise RuleError("combine", f"the weight {weight} of an inequality is not positive")
             positive = positive or not (multipliers or ">=" in relations)
-        total = add(total, product, weight)
+        total = add(total, reduce(multiply, parts) if parts else {(): ONE}, weight)
     value = constant(total)
     if value is None or not (value < 0 or (value == 0 and positive)):
         raise RuleError("combine", "the summands do not add up to a contradiction", goal)

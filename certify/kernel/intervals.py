@@ -120,6 +120,7 @@ def _power(base: Interval, exponent: Interval, integral: bool) -> Interval | Non
         if whole == 0:
             return Interval(_ONE, _ONE)
         if whole is not None and (whole > 0 or base.low > _ZERO or base.high < _ZERO):
+            spend(whole.bit_length() * (ctx.prec // 64))
             result = _rising(lambda end: end ** abs(whole), base if whole % 2 else _magnitude(base))
             if whole > 0:
                 return result if whole % 2 else Interval(max(result.low, _ZERO), result.high)
@@ -279,6 +280,7 @@ def enclose(
                 side, cut = cell[variables[axis - 1]] if 0 < axis <= len(variables) else None, arb(position).mid()
                 if side is None or not side.low < cut < side.high:
                     raise RuleError("enclose", "a cut does not pass through its cell")
+                spend(4 * len(cell))
                 for half in (Interval(cut, side.high), Interval(side.low, cut)):
                     cells.append({**cell, variables[axis - 1]: half})
             elif not comparison.holds(cell, evaluator):

@@ -7,8 +7,19 @@ from collections.abc import Sequence
 
 from certify.kernel.errors import RuleError
 from certify.kernel.normal import TRUTH, conjuncts, meaning
-from certify.kernel.symbols import EQ, FORALL, IMPLIES, forall
-from certify.kernel.terms import Lam, Term, Var, app, lam, open_binders, substitute_types, transform
+from certify.kernel.symbols import EQ, FORALL, IMPLIES
+from certify.kernel.terms import (
+    Lam,
+    Term,
+    Var,
+    app,
+    binder,
+    close_binders,
+    lam,
+    open_binders,
+    substitute_types,
+    transform,
+)
 from certify.kernel.theorem import Theorem, derive, rule
 from certify.kernel.types import Type
 from certify.kernel.work import spend
@@ -30,6 +41,7 @@ def discharge(premise: Theorem, hypotheses: Sequence[Term]) -> Theorem:
 
 
 def _require_arbitrary(rule: str, premise: Theorem, variable: Var) -> None:
+    spend(len(premise.hypotheses))
     for hypothesis in premise.hypotheses:
         if variable in hypothesis.free:
             raise RuleError(rule, f"{variable.name} is free in a hypothesis", hypothesis)
@@ -38,10 +50,10 @@ def _require_arbitrary(rule: str, premise: Theorem, variable: Var) -> None:
 @rule("step", ["variable"])
 def generalize(premise: Theorem, variables: Sequence[Var]) -> Theorem:
     """From `H |- p`, with no `xi` free in `H`, derive `H |- forall x1 ... xn, p`."""
-    conclusion = premise.conclusion
+    conclusion = close_binders(premise.conclusion, variables)
     for variable in reversed(variables):
         _require_arbitrary("generalize", premise, variable)
-        conclusion = forall(variable, conclusion)
+        conclusion = FORALL(binder(variable.type, conclusion, variable.name))
     return derive("generalize", (premise, tuple(variables)), conclusion, [premise])
 
 
@@ -147,7 +159,7 @@ def rewrite(term: Term, equations: Sequence[Theorem]) -> Theorem:
                     return app(function, *subterm.args[count:])
         return replacements.get(subterm)
 
-    return derive("rewrite", (term, tuple(equations)), EQ(term, transform(term, replace)), equations)
+    return derive("rewrite", (term, tuple(equations)), EQ(term, transform(term, replace, replacements)), equations)
 
 
 @rule("step", ["step"])

@@ -34,13 +34,15 @@ def _number_of(key: object) -> int:
 
 def add(p: Polynomial, q: Polynomial, factor: fmpq = ONE) -> Polynomial:
     """`p + factor*q`."""
-    total, bits = dict(p), 0
+    total, bits = dict(p), [0]
     for monomial, coefficient in q.items():
         value = total.pop(monomial, ZERO) + factor * coefficient
         if value:
             total[monomial] = value
-            bits += value.height_bits()
-    spend(len(p) + 2 * len(q) + bits // 32)
+            bits.append(value.height_bits())
+    spend(len(p) + 2 * len(q) + sum(bits) // 32)
+    if max(bits) > limits.BITS:
+        raise LimitError("polynomial", "a sum has too many digits")
     return total
 
 

@@ -5,6 +5,7 @@ Every entry refers only to earlier entries, by index. `docs/format.md` describes
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from flint import fmpq, fmpz
@@ -35,17 +36,25 @@ def _earlier(table: list[_T], index: object, what: str) -> _T:
 
 
 def _all_earlier(table: list[_T], indices: Sequence[object], what: str) -> list[_T]:
-    size = len(table)
-    return [table[i] if type(i) is int and 0 <= i < size else _earlier(table, i, what) for i in indices]
+    size, found = len(table), []
+    for index in indices:
+        found.append(table[index] if type(index) is int and 0 <= index < size else _earlier(table, index, what))
+    return found
 
 
 def _rational(text: object) -> fmpq:
     if isinstance(text, str) and len(text) > limits.BITS:
         raise LimitError("read", "a number has too many digits")
-    found = _RATIONAL.fullmatch(text) if isinstance(text, str) else None
-    if found is None:
+    value = _parsed(text) if isinstance(text, str) else None
+    if value is None:
         raise RuleError("read", f"{text!r:.40} is not a rational number")
-    return fmpq(fmpz(found[1]), fmpz(found[2] or 1))
+    return value
+
+
+@lru_cache(1024)
+def _parsed(text: str) -> fmpq | None:
+    found = _RATIONAL.fullmatch(text)
+    return fmpq(fmpz(found[1]), fmpz(found[2] or 1)) if found else None
 
 
 class Tables:
@@ -55,50 +64,54 @@ class Tables:
         self.types: list[Type] = []
         self.terms: list[Term] = []
         self.steps: list[Theorem] = []
-        for row in types:
-            match row:
-                case [str(name), *args]:
-                    self.types.append(make_type(name, *[_earlier(self.types, arg, "type") for arg in args]))
-                case _:
-                    raise RuleError("read", f"type {len(self.types)} is malformed")
-        with allowance(limits.WORK + limits.WORK_PER_ROW * len(terms)):
+        self._tables: dict[str, list[Any]] = {"type": self.types, "term": self.terms, "step": self.steps}
+        with allowance(limits.WORK + limits.WORK_PER_ROW * (len(types) + len(terms))):
+            for row in types:
+                self.types.append(self._type(row))
             for row in terms:
                 self.terms.append(self._term(row, symbol))
 
-    def _term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
+    def _type(self, row: object) -> Type:
         match row:
-            case [int(), _, *_]:
-                return app(*_all_earlier(self.terms, row, "term"))
-            case ["const", str(name), type]:
-                return const(symbol(name), self.read("type", type))
-            case ["var", str(name), type]:
-                return var(name, self.read("type", type))
-            case ["bound", index, type]:
-                return bound(self.read("natural", index), self.read("type", type))
-            case ["number", value, type]:
-                return number(_rational(value), self.read("type", type))
-            case ["fun", str(hint), type, body]:
-                return binder(self.read("type", type), self.read("term", body), hint)
+            case [str(name), *args]:
+                return make_type(name, *_all_earlier(self.types, args, "type"))
+        raise RuleError("read", f"type {len(self.types)} is malformed")
+
+    def _term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
+        if type(row) is list and len(row) > 1 and type(row[0]) is int:
+            return app(*_all_earlier(self.terms, row, "term"))
+        match row:
+            case ["const", str(name), sort]:
+                return const(symbol(name), self.read("type", sort))
+            case ["var", str(name), sort]:
+                return var(name, self.read("type", sort))
+            case ["bound", index, sort]:
+                return bound(self.read("natural", index), self.read("type", sort))
+            case ["number", value, sort]:
+                return number(_rational(value), self.read("type", sort))
+            case ["fun", str(hint), sort, body]:
+                return binder(self.read("type", sort), self.read("term", body), hint)
         raise RuleError("read", f"term {len(self.terms)} is malformed")
 
     def read(self, shape: Shape, data: object) -> Any:
         """The value of that shape which `data` stands for."""
-        if shape == "step":
-            return _earlier(self.steps, data, "step")
-        if shape == "term":
-            return _earlier(self.terms, data, "term")
-        if isinstance(shape, list) and isinstance(data, list):
-            return [self.read(shape[0], item) for item in data]
-        if isinstance(shape, tuple) and isinstance(data, list) and len(data) == len(shape):
-            return tuple([self.read(part, item) for part, item in zip(shape, data, strict=True)])
-        if shape == "type":
-            return _earlier(self.types, data, "type")
-        if shape == "rational":
-            return _rational(data)
-        if shape == "variable" and isinstance(variable := _earlier(self.terms, data, "term"), Var):
-            return variable
-        if shape == "natural" and type(data) is int and data >= 0:
-            return data
+        if isinstance(shape, str):
+            if shape in self._tables:
+                return _earlier(self._tables[shape], data, shape)
+            if shape == "natural" and type(data) is int and data >= 0:
+                return data
+            if shape == "rational":
+                return _rational(data)
+            if shape == "variable" and isinstance(variable := _earlier(self.terms, data, "term"), Var):
+                return variable
+        elif isinstance(data, list):
+            if isinstance(shape, list):
+                each = shape[0]
+                if each == "step" or each == "term":
+                    return _all_earlier(self._tables[each], data, each)
+                return [self.read(each, item) for item in data]
+            if len(data) == len(shape):
+                return tuple(map(self.read, shape, data))
         raise RuleError("read", f"{data!r:.40} does not have the shape {shape}")
 
     def _step(self, row: object, lemma: Callable[[str], Theorem]) -> Theorem:
@@ -114,7 +127,7 @@ class Tables:
         """Run the steps. The last must prove exactly `statement`, from no hypothesis. `lemma` finds a cited ID."""
         if len(steps) > limits.STEPS:
             raise LimitError("read", f"a proof has more than {limits.STEPS} steps")
-        self.steps = []
+        self.steps.clear()
         try:
             with allowance(limits.WORK + limits.WORK_PER_ROW * (len(self.terms) + len(steps))):
                 for row in steps:

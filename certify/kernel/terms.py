@@ -4,7 +4,7 @@ Every term is well typed, in beta-eta normal form and interned: the functions he
 make one, and `is` decides equality. Bound variables are nameless indices, so substitution cannot capture.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -160,7 +160,9 @@ def number(value: fmpq | int, type: Type = REAL) -> Term:
 
 def app(function: Term, *args: Term) -> Term:
     """Apply `function`, substituting the arguments into it if it is a lambda."""
-    while isinstance(function, Lam) and args:
+    if found := _terms.get((function, args)):
+        return found
+    while type(function) is Lam and args:
         if function.type.args[0] is not args[0].type:
             raise RuleError("term", f"expected an argument of type {function.type.args[0]}", args[0])
         function, args = open_binders(function.body, args[:1]), args[1:]
@@ -178,6 +180,7 @@ def _new_application(head: Term, args: tuple[Term, ...]) -> Term:
         type = type.args[1]
         if not arg.free <= free:
             free = arg.free if free <= arg.free else free | arg.free
+            spend(2 * len(free))
         if arg.loose and arg.loose != loose:
             loose = _merge_loose(loose, arg.loose) if loose else arg.loose
         if arg.depth > depth:
@@ -224,23 +227,32 @@ def binder(domain: Type, body: Term, hint: str = "x") -> Term:
 Replace = Callable[[Term, int], Term | None]
 
 
-def transform(term: Term, replace: Replace) -> Term:
-    """Rebuild `term` from the top. `replace(subterm, binders above it)` gives its replacement, or None to go inside."""
+def transform(term: Term, replace: Replace, sought: Collection[Term] = ()) -> Term:
+    """Rebuild `term` from the top. `replace(subterm, binders above it)` gives its replacement, or None to go inside.
+
+    If only the terms `sought` are ever replaced, name them: a part that is too small to hold one is then passed over.
+    """
+    least = min([one.depth for one in sought], default=0)
+    common = frozenset.intersection(*[one.free for one in sought]) if sought else _NO_VARIABLES
     done: dict[tuple[Term, int], Term] = {}
-    result = _rebuild(term, 0, replace, done)
+    result = _rebuild(term, 0, replace, least, common, done)
     spend(12 * len(done))
     return result
 
 
-def _rebuild(term: Term, level: int, replace: Replace, done: dict[tuple[Term, int], Term]) -> Term:
-    result = replace(term, level) or done.get((term, level))
+def _rebuild(
+    term: Term, level: int, replace: Replace, least: int, common: frozenset[Var], done: dict[tuple[Term, int], Term]
+) -> Term:
+    result = done.get((term, level)) or replace(term, level)
     if result is None:
         if term.args:
-            head = _rebuild(term.head, level, replace, done)
-            args = tuple([_rebuild(arg, level, replace, done) for arg in term.args])
-            result = _terms.get((head, args)) or app(head, *args)
+            parts = []
+            for part in (term.head, *term.args):
+                may_change = part.depth >= least and common <= part.free
+                parts.append(_rebuild(part, level, replace, least, common, done) if may_change else part)
+            result = app(*parts)
         elif isinstance(term, Lam):
-            result = binder(term.type.args[0], _rebuild(term.body, level + 1, replace, done), term.hint)
+            result = binder(term.type.args[0], _rebuild(term.body, level + 1, replace, least, common, done), term.hint)
         else:
             result = term
         done[term, level] = result
@@ -249,39 +261,56 @@ def _rebuild(term: Term, level: int, replace: Replace, done: dict[tuple[Term, in
 
 def shift(term: Term, amount: int) -> Term:
     """Renumber the loose bound variables, to move `term` under `amount` more binders."""
-
-    def replace(term: Term, level: int) -> Term | None:
-        if len(term.loose) <= level:
-            return term
-        return bound(term.index + amount, term.type) if isinstance(term, Bound) else None
-
-    return transform(term, replace) if term.loose and amount else term
+    return _move(term, (), amount) if term.loose and amount else term
 
 
 def open_binders(body: Term, values: Sequence[Term]) -> Term:
     """Remove `len(values)` binders from above `body`, putting the values, outermost first, for their variables."""
-    count = len(values)
+    return _move(body, values[::-1], -len(values)) if body.loose else body
+
+
+def _move(term: Term, values: Sequence[Term], amount: int) -> Term:
+    done: dict[tuple[Term, int], Term] = {}
+    result = _renumber(term, 0, values, amount, done)
+    spend(12 * len(done))
+    return result
+
+
+def _renumber(term: Term, level: int, values: Sequence[Term], amount: int, done: dict[tuple[Term, int], Term]) -> Term:
+    """Put `values[i]` for the loose variable `i`, and add `amount` to the later ones. `level` binders lie above."""
+    result = done.get((term, level))
+    if result is None:
+        if term.args:
+            parts = []
+            for part in (term.head, *term.args):
+                parts.append(_renumber(part, level, values, amount, done) if len(part.loose) > level else part)
+            result = app(*parts)
+        elif isinstance(term, Lam):
+            result = binder(term.type.args[0], _renumber(term.body, level + 1, values, amount, done), term.hint)
+        else:
+            index = len(term.loose) - 1  # of this bound variable
+            given = index - level < len(values)
+            result = shift(values[index - level], level) if given else bound(index + amount, term.type)
+        done[term, level] = result
+    return result
+
+
+def close_binders(body: Term, variables: Sequence[Var]) -> Term:
+    """Make `body` ready for a binder for each variable, outermost first: the inverse of `open_binders`."""
+    indices: dict[Term, int] = {variable: len(variables) - 1 - place for place, variable in enumerate(variables)}
+    wanted = frozenset(variables)
 
     def replace(term: Term, level: int) -> Term | None:
-        if len(term.loose) <= level:
+        if term.free.isdisjoint(wanted):
             return term
-        if not isinstance(term, Bound):
-            return None
-        index = term.index - level
-        return shift(values[count - 1 - index], level) if index < count else bound(term.index - count, term.type)
+        return bound(level + indices[term], term.type) if term in indices else None
 
-    return transform(body, replace) if body.loose else body
+    return transform(shift(body, len(variables)), replace, variables)
 
 
 def lam(variable: Var, body: Term) -> Term:
     """The function `variable => body`."""
-
-    def replace(term: Term, level: int) -> Term | None:
-        if variable not in term.free:
-            return term
-        return bound(level, term.type) if term is variable else None
-
-    return binder(variable.type, transform(shift(body, 1), replace), variable.name)
+    return binder(variable.type, close_binders(body, [variable]), variable.name)
 
 
 def substitute(term: Term, values: Mapping[Var, Term]) -> Term:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from certify.kernel.errors import RuleError
 from certify.kernel.terms import Term
 from certify.kernel.types import PROP
+from certify.kernel.work import spend
 
 # The shape of a rule's argument in a certificate: "term", "variable", "type", "step" (an earlier theorem),
 # "natural", "rational"; a list of one shape for any number of those; or a tuple of shapes for a row.
@@ -66,6 +67,8 @@ def derive(
     if conclusion.type is not PROP or conclusion.loose:
         raise RuleError(rule, "the result is not a proposition", conclusion)
     for premise in premises:
+        if premise.hypotheses:
+            spend(len(assuming) + 2 * len(premise.hypotheses))
         if not premise.hypotheses <= assuming:
             assuming = assuming | premise.hypotheses if assuming else premise.hypotheses
         if not premise.rests_on <= resting_on:

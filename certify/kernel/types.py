@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from certify.kernel import limits
 from certify.kernel.errors import LimitError, RuleError
+from certify.kernel.work import spend
 
 _ARITY = {"prop": 0, "int": 0, "real": 0, "list": 1, "pair": 2, "fun": 2}
 
@@ -42,6 +43,7 @@ def make_type(name: str, *args: Type) -> Type:
         if found.size > limits.TYPE_SIZE:
             raise LimitError("type", f"more than {limits.TYPE_SIZE} parts")
         found.variables = frozenset([found] if is_variable else [v for arg in args for v in arg.variables])
+        spend(8 + 4 * len(found.variables))
         _types[name, args] = found
     return found
 

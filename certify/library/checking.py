@@ -16,7 +16,7 @@ from certify.library.format import Entry
 from certify.library.modules import AXIOMS, CLAIMS, LEMMAS, Item, Module
 from certify.library.results import Result, Verdict
 from certify.syntax import text
-from certify.syntax.scope import Scope
+from certify.syntax.scope import Alias, Scope
 
 Fault = InputError | RejectionError | ProofError
 FAULTS = (InputError, RejectionError, ProofError)
@@ -204,6 +204,8 @@ class Library:
         if item.kind != other.kind:
             return False
         try:
+            if item.kind == "type":
+                return _aliased(item) == _aliased(other)
             mine, theirs = self.expected(item), self.expected(other)
         except FAULTS:
             return False
@@ -243,6 +245,8 @@ class Library:
         """Whether the text that an entry holds for its readers says what the source says."""
         if written == self.printed(item):
             return True
+        if item.kind == "instance":
+            return entries.parses_as(written, self.printed(item))
         return item.kind in LEMMAS and entries.reads_as(written, item.statement().term, item.scope())
 
     def require_definitions(self, names: Names, entry: Entry) -> None:
@@ -268,11 +272,19 @@ class Library:
         original = bundled.claim(item.name)
         if original and not self._agree(item, original):
             yield f"{item.place}: this is not the statement that the bundled library has under {item.name}"
-        for symbol in entries.defined_in(*self.expected(item).parts):
-            namesakes = bundled.definitions_of(symbol.name)
-            for own in item.module.visible(symbol.name, item.block.line) if namesakes else ():
+        if item.kind not in LEMMAS:
+            return
+        statement = item.statement()
+        for name in (*[symbol.name for symbol in entries.defined_under(statement.term)], *statement.notation.aliases):
+            namesakes = bundled.definitions_of(name)
+            for own in item.module.visible(name, item.block.line) if namesakes else ():
                 if not any(self._agree(own, namesake) for namesake in namesakes):
-                    yield f"{own.place}: this {symbol.name} is not the one that the bundled library defines"
+                    yield f"{own.place}: this {name} is not the one that the bundled library defines"
+
+
+def _aliased(item: Item) -> object:
+    alias = item.module.meaning(item)
+    return (alias.parameters, alias.body) if isinstance(alias, Alias) else None
 
 
 def why_missing(error: RuleError | RejectionError) -> str:

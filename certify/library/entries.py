@@ -8,9 +8,10 @@ from functools import partial
 from certify.errors import InputError
 from certify.kernel import limits
 from certify.kernel.errors import RuleError
+from certify.kernel.normal import meaning
 from certify.kernel.replay import StepError, Tables
 from certify.kernel.symbols import BUILT_IN
-from certify.kernel.terms import Lam, Recursion, Symbol, Term, subterms
+from certify.kernel.terms import Lam, Num, Recursion, Symbol, Term, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import PROP
 from certify.kernel.work import allowance
@@ -20,7 +21,7 @@ from certify.library.modules import Item, Module
 from certify.syntax import blocks, parser, text
 from certify.syntax.scope import Scope
 
-STATEMENT_LIMIT = 200_000  # symbols in a statement written out in full
+STATEMENT_LIMIT = 50_000  # symbols in a statement written out in full
 _CULPRIT_LIMIT = 150
 _SPACE_IN_LINE = re.compile(r"(?<=\S) ")
 
@@ -65,10 +66,14 @@ def defined_under(term: Term) -> list[Symbol]:
 
 
 def size(term: Term) -> int:
-    """The number of symbols in `term` written out, which sharing can make vastly larger than its table."""
+    """The number of symbols in `term` written out, which sharing can make vastly larger than its table.
+
+    A numeral counts once more for every ten digits or so.
+    """
     sizes: dict[Term, int] = {}
     for part in sorted(subterms(term), key=lambda part: part.depth):
-        sizes[part] = 1 + sum(sizes[inner] for inner in ([part.body] if isinstance(part, Lam) else part.args))
+        own = 1 + part.value.height_bits() // 32 if isinstance(part, Num) else 1
+        sizes[part] = own + sum(sizes[inner] for inner in ([part.body] if isinstance(part, Lam) else part.args))
     return sizes[term]
 
 
@@ -122,10 +127,9 @@ class Names:
 
     def mentioned(self, entry: Entry) -> Iterator[Item]:
         """The definitions that an entry names."""
-        for row in entry.terms:
-            match row:
-                case ["const", str(stored), _] if item := self.definition(stored):
-                    yield item
+        constants = [row[1] for row in entry.terms if type(row) is list and len(row) == 3 and row[0] == "const"]
+        defined = dict.fromkeys(name for name in constants if type(name) is str and name not in BUILT_IN)
+        return filter(None, map(self.definition, defined))
 
 
 def cited(entry: Entry) -> list[str]:
@@ -163,9 +167,23 @@ def replay(tables: Tables, statement: Term, entry: Entry, lemma: Callable[[str],
 
 
 def reads_as(written: str, statement: Term, scope: Scope) -> bool:
-    """Whether the text that an entry holds for its readers is the statement, however it was printed."""
+    """Whether a text for readers says what the statement says, however it was printed."""
     try:
         with allowance(limits.WORK):
-            return scope.term(parser.parse_expression(written), PROP) is statement
+            read = scope.term(parser.parse_expression(written), PROP)
+            return read is statement or meaning(read) == meaning(statement)
     except (InputError, RuleError):
+        return False
+
+
+def parses_as(written: str, printed: str) -> bool:
+    """Whether two printings of an instance's statement, each line a keyword and an expression, say the same."""
+
+    def lines(statement: str) -> list[tuple[str, str]]:
+        parts = (line.partition(" ") for line in statement.split("\n"))
+        return [(keyword, text.render(parser.parse_expression(rest))) for keyword, _, rest in parts]
+
+    try:
+        return lines(written) == lines(printed)
+    except InputError:
         return False

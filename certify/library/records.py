@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from functools import cached_property
 from textwrap import dedent
+from typing import TYPE_CHECKING
 
+from certify.kernel.lock import exclusive
 from certify.kernel.terms import Symbol, Term
 from certify.library import entries
 from certify.library.checking import FAULTS, Library
@@ -15,6 +17,9 @@ from certify.syntax.declarations import Assertion, Definition
 
 class Record:
     """A block of a source with its labels, which people wrote and nothing checks."""
+
+    if not TYPE_CHECKING:  # attributes are worked out when they are first read, in whichever thread reads them
+        __getattribute__ = exclusive(object.__getattribute__)
 
     def __init__(self, item: Item) -> None:
         declaration = item.declaration()
@@ -160,6 +165,7 @@ class Certificate(Record):
         lines += [f"\n{label}:\n{_indented(body)}" for label, body in sections.items() if body]
         return "\n".join(heading + lines)
 
+    @exclusive
     def _titled(self, ids: Iterable[str]) -> str:
         items = [self.library.item(id) for id in ids]
         return "\n".join(f"{item.name}: {self.library.result(item).statement}" for item in items)

@@ -55,6 +55,8 @@ def _verify(entry: Entry, library: Library) -> tuple[Theorem, str]:
     printed = _printed(statement)
     library.require_definitions(names, entry)
     theorem = entries.replay(tables, statement, entry, partial(library.lemma, library.folder))
+    if not entries.reads_as(printed, statement, module.scope()):
+        raise RejectionError("the statement cannot be written so that it reads as what was proved")
     if entry.statement != printed and not entries.reads_as(entry.statement, statement, module.scope()):
         raise RejectionError("the statement written in the certificate is not the one that it proves")
     return theorem, printed
