@@ -14,7 +14,7 @@ from certify.provers.ground.equality import (
     split_disequalities,
     substitute_equations,
 )
-from certify.provers.ground.integers import bound_roundings, branch_on_integers
+from certify.provers.ground.integers import bound_roundings, branch_on_integers, check_divisibility
 from certify.provers.ground.literals import literal
 from certify.provers.ground.solver import Solver, Theory
 from certify.provers.search import Effort, Search
@@ -22,7 +22,7 @@ from certify.provers.search import Effort, Search
 __all__ = ["solve"]
 
 _BEFORE_SPLITS: tuple[Theory, ...] = (split_disequalities, bound_roundings, bound_conditionals, close_congruences)
-_SPLITS: tuple[Theory, ...] = (split_conditionals, substitute_equations, equate_products, branch_on_integers)
+_SPLITS: tuple[Theory, ...] = (split_conditionals, substitute_equations, equate_products, check_divisibility)
 _LINEAR_WORK, _PRODUCTS_WORK, _ALGEBRA_WORK = 3000, 3000, 60_000
 _BEFORE_CALCULUS, _CASES_WORK = 3000, 25_000
 
@@ -37,13 +37,13 @@ def solve(goal: Term, facts: Sequence[Theorem], search: Search, effort: Effort) 
             return None
 
     if effort is Effort.LINEAR:
-        return by((*_BEFORE_SPLITS, *_SPLITS), _LINEAR_WORK)
+        return by((*_BEFORE_SPLITS, *_SPLITS, branch_on_integers), _LINEAR_WORK)
     from certify.provers.ground import algebra, cases
 
     def nonlinear(passes: Sequence[algebra.Pass]) -> list[Theory]:
         early = identities.factor_absolute_values, cases.refute_by_bounds
         late = identities.resolve_conditionals, identities.equate_quotients, identities.invert_exponentials
-        return [*_BEFORE_SPLITS, *early, *_SPLITS, *late, partial(cases.refute_case, passes)]
+        return [*_BEFORE_SPLITS, *early, *_SPLITS, *late, partial(cases.refute_case, passes), branch_on_integers]
 
     if effort is Effort.PRODUCTS:
         return by(nonlinear(algebra.QUICK), _PRODUCTS_WORK)

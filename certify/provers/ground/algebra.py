@@ -1,7 +1,7 @@
 """Refuting polynomial facts: eliminate the equations, then prove the opposite of one inequality from the others."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from flint import fmpq
@@ -34,6 +34,7 @@ class Pass(NamedTuple):
     guesses: int
     work: int
     note: str = ""  # what to tell the user has been tried
+    keep_roots: bool = False
 
 
 _EXACT = (by_factors, by_subdivision, by_powering, by_expansion, by_discriminant, by_projection, by_aimed_products)
@@ -41,6 +42,7 @@ _SPLITTING = (*_EXACT, by_symmetry, by_vertex, by_guess)
 QUICK = (Pass(_EXACT, 0, 200),)
 MODERATE = (
     Pass((*_EXACT, by_symmetry), 0, 2000, "clearing denominators and roots, factoring, and expanding at the bounds"),
+    Pass(_EXACT, 0, 800, keep_roots=True),
     Pass(_SPLITTING, 1, 1200),
 )
 THOROUGH = (
@@ -49,6 +51,7 @@ THOROUGH = (
     Pass((by_factors, by_all_products), 0, 2000, "products of the assumptions"),
     Pass(_SPLITTING, 3, 3000, "up to three case splits on the order of the variables"),
     Pass((by_factors, by_subdivision, by_powering, by_squares, by_all_products), 0, 6000),
+    Pass((*_SPLITTING, by_squares), 1, 4000, keep_roots=True),
     Pass((*_EXACT, by_symmetry, by_vertex, by_squares, by_all_products), 2, 12_000),
 )
 
@@ -61,28 +64,37 @@ class Problem:
         self.witness: dict[Term, fmpq] | None = None
 
     def refute(self, passes: Sequence[Pass], search: Search) -> Theorem | None:
-        frame = Frame(self.atoms, self.atoms.within(*[fact.polynomial for fact in (self.denial, *self.facts)]))
+        polynomials = [fact.polynomial for fact in (self.denial, *self.facts)]
+        search.spend(sum(len(p) * (10 + max(map(len, p), default=0)) for p in polynomials) // 200)
+        frame = Frame(self.atoms, self.atoms.within(*polynomials))
+
+        @cache
+        def reduce(keep_roots: bool) -> tuple[Elimination, Samples]:
+            reduced = Elimination(frame, self.facts, self.denial, search, keep_roots)
+            return reduced, Samples(reduced.system)
+
         try:
-            reduced = Elimination(frame, self.facts, self.denial, search)
+            opened, samples = reduce(False)
+            for stage in passes:
+                if stage.note and f"tried {stage.note}" not in search.notes:
+                    search.notes.append(f"tried {stage.note}")
+                if stage.keep_roots and not opened.has_opened:
+                    continue
+                if proof := search.attempt(stage.work, partial(_run, stage, *reduce(stage.keep_roots))):
+                    return proof
+                if point := samples.against(-opened.denial.polynomial, not opened.denial.strict, search):
+                    self.witness = _values(point, opened)
+                    break
         except AbsurdError as absurd:
             return absurd.proof
-        system, denial = reduced.system, reduced.denial
-        samples = Samples(system)
-
-        def run(stage: Pass, share: Search) -> Theorem | None:
-            own = System(frame, system.facts, share, system.equations, system.radicals)
-            found = Prover(own, samples, stage.methods, stage.guesses).prove(-denial.polynomial, not denial.strict)
-            return contradiction([Part(ONE, [found]), Part(ONE, [denial])]) if found else None
-
-        for stage in passes:
-            if stage.note and f"tried {stage.note}" not in search.notes:
-                search.notes.append(f"tried {stage.note}")
-            if proof := search.attempt(stage.work, partial(run, stage)):
-                return proof
-            if point := samples.against(-denial.polynomial, not denial.strict, search):
-                self.witness = _values(point, reduced)
-                return None
         return None
+
+
+def _run(stage: Pass, reduced: Elimination, samples: Samples, search: Search) -> Theorem | None:
+    system, denial = reduced.system, reduced.denial
+    own = System(system.frame, system.facts, search, system.equations, system.radicals)
+    found = Prover(own, samples, stage.methods, stage.guesses).prove(-denial.polynomial, not denial.strict)
+    return contradiction([Part(ONE, [found]), Part(ONE, [denial])]) if found else None
 
 
 def _values(point: Point, reduced: Elimination) -> dict[Term, fmpq]:

@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from flint import fmpq
-
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume
-from certify.kernel.normal import Polynomial
-from certify.kernel.terms import Term, number
+from certify.kernel.normal import ONE, Polynomial
+from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
-from certify.kernel.types import INT
 from certify.provers.derived import by_contradiction
 from certify.provers.ground import algebra
-from certify.provers.ground.atoms import ZERO_TERM, real
+from certify.provers.ground.atoms import ZERO_TERM, real, scaled
 from certify.provers.ground.equality import split_equation
-from certify.provers.ground.facts import Fact, Sign, contradiction, stated
+from certify.provers.ground.facts import Fact, Part, Sign, contradiction, deduce, stated
+from certify.provers.ground.integers import split_integers
 from certify.provers.ground.products import refute_by_products
 from certify.provers.ground.reasons import Belief
 from certify.provers.ground.relevance import OPERATIONS, nearby, reach
@@ -27,7 +25,6 @@ _WIDE, _NARROW = 24, 8  # atoms beyond the goal's own that the linear programs, 
 _PRODUCTS, _PRODUCT_WORK = 250, 250
 _SIDE_WORK = 60
 _AIMS = 3
-_INTEGER_SPLITS = 16
 
 
 class Case:
@@ -75,8 +72,8 @@ class Case:
                 return Sign(direction, stated(claim, by_contradiction(claim, absurd)))
         return None
 
-    def problem(self, denial: Fact[Polynomial], room: int) -> algebra.Problem:
-        others = [fact for fact in self.signs.facts if fact is not denial and fact not in self._unequal]
+    def problem(self, denial: Fact[Polynomial], room: int, without: object = None) -> algebra.Problem:
+        others = [fact for fact in self.signs.facts if fact not in (denial, without) and fact not in self._unequal]
         start = reach(denial.polynomial, self.atoms)
         facts = nearby(start, others, self.atoms, room)
         for atom in self.atoms.within(denial.polynomial, *[fact.polynomial for fact in facts]):
@@ -92,34 +89,45 @@ class Case:
         return contradiction(parts, self.atoms.term) if parts else None
 
     def by_algebra(self) -> Theorem | None:
-        for aim in [aim for aim in self.aims if self.facts[aim].relation != "=="][:_AIMS]:
-            passes = () if aim.literal.core.symbol is s.EQ else self.passes  # an equation is split if it is no identity
+        for aim in self.aims[:_AIMS]:
             sizes, witness = set(), None
             for room in (2, _NARROW) if len(self.passes) > 1 else (_NARROW // 2,):
-                problem = self.problem(self.facts[aim], room)
-                if len(problem.facts) not in sizes:
-                    sizes.add(len(problem.facts))
+                problems = self._problems(aim, room)
+                if len(problems[0].facts) not in sizes:
+                    sizes.add(len(problems[0].facts))
+                    passes = () if _is_inequation(aim) else self.passes  # unless it is an identity, it will be split
                     work = sum(stage.work for stage in self.passes) * 3 // 2
-                    if absurd := self.search.attempt(work, partial(problem.refute, passes)):
-                        return absurd
+                    for problem in problems:
+                        if absurd := self.search.attempt(work, partial(problem.refute, passes)):
+                            return absurd
                     witness = problem.witness
-            if len(self.passes) > 1 and self._split_integers(witness):
+            if len(self.passes) > 1 and split_integers(self.solver, aim, witness):
                 break
         return None
 
-    def _split_integers(self, witness: dict[Term, fmpq] | None) -> bool:
-        for term, value in sorted((witness or {}).items(), key=lambda item: not item[0].args):
-            if term.type is INT and value.q != 1 and abs(value) < 8 and self.solver.allow(Case, _INTEGER_SPLITS):
-                self.solver.settle(s.LE(term, number(int(value.floor()), INT)))
-                return True
-        return False
+    def _problems(self, aim: Belief, room: int) -> list[algebra.Problem]:
+        """An equation fails if one of its sides is the larger, or if using it makes the other facts clash."""
+        fact = self.facts[aim]
+        if fact.relation != "==":
+            return [self.problem(fact, room)]
+        halves = [deduce(scaled(fact.polynomial, sign), [Part(sign, [fact])], self.atoms.term) for sign in (ONE, -ONE)]
+        return [*[self.problem(half, room, fact) for half in halves], self.problem(halves[0], room)]
 
 
 def _aims(beliefs: Sequence[Belief]) -> list[Belief]:
     """What the contradiction is likeliest to need: what follows from denying the goal, then the cases chosen."""
-    chosen = [belief for belief in beliefs if belief.levels & 1 or (belief.levels and not belief.is_consequent)]
-    ranked = sorted(chosen, key=lambda belief: (not belief.levels & 1, not _is_curved(belief)))
+    chosen = [belief for belief in beliefs if belief.levels and not (belief.is_consequent and _is_equation(belief))]
+    chosen = [belief for belief in chosen if belief.levels & 1 or not belief.is_consequent]
+    ranked = sorted(chosen, key=lambda belief: (not belief.levels & 1, _is_equation(belief), not _is_curved(belief)))
     return [b for b in ranked if b.levels & 1 or _is_curved(b)] or [b for b in reversed(beliefs) if _is_curved(b)]
+
+
+def _is_equation(belief: Belief) -> bool:
+    return belief.literal.core.symbol is s.EQ and belief.literal.holds
+
+
+def _is_inequation(belief: Belief) -> bool:
+    return belief.literal.core.symbol is s.EQ and not belief.literal.holds
 
 
 def _is_curved(belief: Belief) -> bool:
@@ -154,5 +162,5 @@ def refute_case(passes: Sequence[algebra.Pass], solver: Solver) -> None:
     beliefs = [belief for belief, _ in solver.comparisons()]
     _refute(solver, beliefs, passes)
     for belief in beliefs if any(map(_is_curved, beliefs)) else ():
-        if belief.levels & 1 and belief.literal.core.symbol is s.EQ and not belief.literal.holds:
+        if belief.levels & 1 and _is_inequation(belief):
             split_equation(solver, belief.literal.core)

@@ -17,17 +17,26 @@ from certify.provers.ground.system import Rule, System
 from certify.provers.ground.tidying import tidy, tidy_all
 from certify.provers.search import ExhaustedError, MissingLemmaError, Search
 
+_UNDER_ROOT = 3  # the last tier of substitutions
 _LONGEST = 3000  # terms in a polynomial
 _PRECISION = 1 << 24  # of the bounds given to roots of constants
 
 
 class Elimination:
-    """Reduces facts, and a `denial` that is kept apart from them, to `system`. Raises `AbsurdError` if they clash."""
+    """Reduces facts, and a `denial` that is kept apart from them, to `system`. Raises `AbsurdError` if they clash.
+
+    With `keep_roots`, the root of a sum stays a root; `has_opened` tells whether one was made a variable instead.
+    """
 
     def __init__(
-        self, frame: Frame, facts: Sequence[Fact[Polynomial]], denial: Fact[Polynomial], search: Search
+        self,
+        frame: Frame,
+        facts: Sequence[Fact[Polynomial]],
+        denial: Fact[Polynomial],
+        search: Search,
+        keep_roots: bool,
     ) -> None:
-        self.frame, self.search = frame, search
+        self.frame, self.search, self.keep_roots, self.has_opened = frame, search, keep_roots, False
         self.denial = frame.adopt(denial)
         self.rules: list[Rule] = []  # the substitutions made, in order
         self._roots: list[int] = []
@@ -96,10 +105,12 @@ class Elimination:
             tier = 0
         elif term.symbol is s.DIV:
             tier = 1
-        elif under_root and any(degree_in(other.polynomial, variable) > 1 for other in self._defining(variable)):
+        elif (under_root and self.keep_roots and len(p) > 2) or (
+            under_root and any(degree_in(other.polynomial, variable) > 1 for other in self._defining(variable))
+        ):
             return None
         else:
-            tier = 3 if under_root else 2
+            tier = _UNDER_ROOT if under_root else 2
         others = sum(degree_in(other.polynomial, variable) for other in self.system.equations)
         uses = sum(degree_in(fact.polynomial, variable) for fact in self.system.facts)
         return (
@@ -119,9 +130,10 @@ class Elimination:
             for variable, degree in enumerate(equation.polynomial.degrees()):
                 if degree == 1 and (cost := self._cost(equation, variable)):
                     options.append((cost, index, variable))
-        for _, index, variable in sorted(options):
+        for cost, index, variable in sorted(options):
             equation = self.system.equations[index]
             if rule := self._rule(equation, variable):
+                self.has_opened |= cost[0] == _UNDER_ROOT and len(equation.polynomial) > 2
                 self.rules.append(rule)
                 self._apply(rule, [fact for fact in self._facts() if fact is not equation])
                 return True

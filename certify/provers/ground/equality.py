@@ -32,7 +32,10 @@ def equal_from_bounds(equation: Term, below: Theorem, above: Theorem) -> Theorem
 
 def split_disequalities(solver: Solver) -> None:
     for belief, comparison in solver.comparisons():
-        if comparison.relation == "!=" and not solver.value(comparison.polynomial):
+        if comparison.relation != "!=":
+            continue
+        gap = abs(solver.value(comparison.polynomial))
+        if not gap or gap < comparison.step:
             split_equation(solver, belief.literal.core)
 
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import comb
 from typing import NamedTuple
+
+from flint import fmpq
 
 from certify.kernel.normal import ONE
 from certify.provers.ground.facts import Fact, Part, Split, deduce, is_positive, vanishing
@@ -35,6 +38,27 @@ def limits(prover: Prover, variable: int) -> list[Limit]:
             if all(part.is_zero() for part in middle) and (sign := prover.system.positive(slope)):
                 found.append(Limit(fact, len(middle) + 1, sign.direction, slope, offset, sign.fact))
     return found
+
+
+def _matched(prover: Prover, variable: int) -> list[Limit]:
+    """The bounds on a variable, with the linear ones also raised to the powers that the others bound."""
+    found = limits(prover, variable)
+    powers = sorted({limit.power for limit in found} - {1})
+    raised = [_raised(prover, variable, limit, power) for power in powers for limit in found if limit.power == 1]
+    return [*found, *filter(None, raised)]
+
+
+def _raised(prover: Prover, variable: int, limit: Limit, power: int) -> Limit | None:
+    """A linear bound between nonnegative sides, raised to a power."""
+    frame, size = prover.frame, limit.size.polynomial
+    base = prover.evident(-limit.offset if limit.direction > 0 else size * frame.generators[variable])
+    if base is None:
+        return None
+    gap = (base.polynomial + limit.fact.polynomial) ** power - base.polynomial**power
+    parts = [Part(fmpq(comb(power, i)), [limit.fact] * i + [base] * (power - i)) for i in range(1, power + 1)]
+    offset, slope = frame.coefficients(gap, variable)[0], size**power * limit.direction
+    positive = deduce(size**power, [Part(ONE, [limit.size] * power)], frame.write)
+    return Limit(deduce(gap, parts, frame.write), power, limit.direction, slope, offset, positive)
 
 
 def _width(low: Limit, high: Limit) -> Poly:
@@ -166,7 +190,7 @@ def by_projection(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:
             continue
         wider = prover.below()
         wider.spent = prover.spent - {variable}
-        bounds, new = limits(wider, variable), list[Fact[Poly]]()
+        bounds, new = _matched(wider, variable), list[Fact[Poly]]()
         for low in bounds:
             for high in bounds:
                 if low.direction > 0 > high.direction and low.power == high.power and len(new) < _RESOLVENTS:

@@ -56,6 +56,8 @@ def monomials_up_to(held: Sequence[int], degree: int) -> Iterator[Monomial]:
 
 def by_all_products(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:
     """Handelman's form, at the lowest three degrees."""
+    if p.is_constant():
+        return None
     facts, equations, held = connected(prover.system, p)
     denial, frame = denied(-p, strict), prover.frame
     lowest = max(int(fact.polynomial.total_degree()) for fact in (denial, *facts))

@@ -8,12 +8,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from flint import fmpq
 
 from certify.kernel.logic import propagate
-from certify.kernel.normal import TRUTH, ZERO, Monomial, Polynomial
+from certify.kernel.normal import ONE, TRUTH, ZERO, Monomial, Polynomial
 from certify.kernel.symbols import TRUE
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
 from certify.provers.derived import negate
-from certify.provers.ground.atoms import Atoms
+from certify.provers.ground.atoms import Atoms, scaled
 from certify.provers.ground.linear import Form, Linear
 from certify.provers.ground.literals import Comparison, Literal, literal
 from certify.provers.ground.reasons import Belief, Builder, Conflict, Lemma, learn
@@ -93,13 +93,14 @@ class Solver:
     def value(self, p: Polynomial) -> fmpq:
         return self.linear.value(p)
 
+    def allows(self, p: Polynomial, strict: bool = False) -> bool:
+        """Whether the linear constraints let `p`, which is no constant, be nonnegative, or positive if `strict`."""
+        self.search.spend()
+        return not self.linear.probe(self.linear.form(p), -p.get((), ZERO), strict, self.beliefs[TRUTH])
+
     def forces(self, p: Polynomial) -> bool:
         """Whether the linear constraints leave `p`, which is zero in the model, no other value."""
-        if not any(p):
-            return True
-        self.search.spend()
-        (variable, ratio), offset, reason = self.linear.form(p), p.get((), ZERO), self.beliefs[TRUTH]
-        return all(self.linear.probe((variable, sign * ratio), -sign * offset, True, reason) for sign in (1, -1))
+        return not any(p) or not (self.allows(p, True) or self.allows(scaled(p, -ONE), True))
 
     def refuted(self, absurd: Theorem) -> None:
         """Close the case at hand with a proof of `false` from the proofs of its beliefs."""

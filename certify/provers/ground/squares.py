@@ -37,6 +37,8 @@ Multiple = tuple[Fact[Poly], Poly]  # an equation and a monomial
 
 
 def by_squares(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:
+    if p.is_constant():
+        return None
     facts, equations, held = connected(prover.system, p)
     denial, frame = denied(-p, strict), prover.frame
     own = [fact for fact in facts if set(variables(fact.polynomial)) <= set(variables(p))]
@@ -81,7 +83,7 @@ def _blocks(
     for product, factors in products_up_to(facts, frame.one, degree, 400):
         repeats = len(factors) - len(set(factors))
         long = sum(len(factor.polynomial) > 1 for factor in factors)
-        weight = 1 / max(map(abs, product.coeffs()))
+        weight = 1 / max(map(abs, product.coeffs()), default=ONE)
         if all(factor.strict for factor in factors) and (not factors or factors[0] is facts[0] or not facts[0].strict):
             yield Block(product * weight, weight, factors, [frame.one], True)
         if not repeats and long <= 2 and len(factors) <= 4:
