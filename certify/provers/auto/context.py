@@ -29,6 +29,7 @@ class Workshop:
         self.automatic = automatic  # by the word after `automatic` in the lemma's source
         self.side = side  # proves a side condition cheaply
         self.proved: dict[int, list[Theorem]] = {}
+        self.triggers: dict[object, list[Term]] = {}
         self.open: list[object] = []  # the goals being worked on, innermost last
         self.notes: dict[str, tuple[str, Term | None]] = {}  # why a hint did not help, for the error message
 

@@ -129,9 +129,11 @@ def _score(rule: Rule, binding: Binding, index: Index, context: Context) -> int:
     return sum(weight or -1 for weight in weights) + known
 
 
-def completions(rule: Rule, binding: Binding, index: Index, context: Context, *, guessing: bool) -> list[Binding]:
-    """Complete bindings that extend `binding`, the most relevant first."""
-    found = _Enumeration(rule, index, context, guessing).complete(rule.triggers, binding)
+def completions(
+    rule: Rule, binding: Binding, index: Index, context: Context, *, guessing: bool, more: Sequence[Term] = ()
+) -> list[Binding]:
+    """Complete bindings that extend `binding`, the most relevant first. `more` adds to the rule's own triggers."""
+    found = _Enumeration(rule, index, context, guessing).complete([*more, *rule.triggers], binding)
     return _ranked(rule, found, index, context)
 
 

@@ -1,7 +1,7 @@
 """Comparing sums and expectations by comparing what is under them."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
 
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
@@ -86,15 +86,24 @@ def pointwise(goal: Term, context: Context, prove: Prove, helpers: list[Theorem]
     )
     if simple and (proof := termwise(goal, context, prove)):
         return proof
-    for operator in operators.values():
-        for gap, used in _gaps(claim.polynomial, claim.relation, helpers, operator, atoms, context):
-            if simple and not used:
-                continue
-            for parts, rest, more in _arrangements(gap, operator, atoms, context, claim.relation):
-                facts = _under_one(operator, parts, rest, claim.relation, context, prove)
-                if facts and (proof := solve(goal, [*facts, *used, *more], context.search, Effort.PRODUCTS)):
-                    return proof
+    plans = [
+        (operator, gap, used)
+        for operator in operators.values()
+        for gap, used in _gaps(claim.polynomial, claim.relation, helpers, operator, atoms, context)
+        if used or not simple
+    ]
+    for operator, gap, used in sorted(plans, key=lambda plan: len(_others(plan[1], plan[0], atoms, context))):
+        for parts, rest, more in _arrangements(gap, operator, atoms, context, claim.relation):
+            facts = _under_one(operator, parts, rest, claim.relation, context, prove)
+            if facts and (proof := solve(goal, [*facts, *used, *more], context.search, Effort.PRODUCTS)):
+                return proof
     return None
+
+
+def _others(gap: Polynomial, operator: Operator, atoms: Atoms, context: Context) -> list[Monomial]:
+    """The monomials that hold some sum or expectation, but none of this operator."""
+    found = [monomial for monomial in gap if any(operator_of(atoms[atom], context) for atom in monomial)]
+    return [monomial for monomial in found if not any(_is_of(atoms[atom], operator, context) for atom in monomial)]
 
 
 def _is_of(term: Term, operator: Operator, context: Context) -> bool:
@@ -127,11 +136,7 @@ def _without_others(
     gap: Polynomial, relation: str, helpers: list[Theorem], operator: Operator, atoms: Atoms, context: Context
 ) -> tuple[Polynomial, list[Theorem]]:
     """Cancel the gap's other sums and expectations against helpers that bound them."""
-
-    def others(p: Polynomial) -> list[Monomial]:
-        found = [m for m in p if any(operator_of(atoms[atom], context) for atom in m)]
-        return [m for m in found if not any(_is_of(atoms[atom], operator, context) for atom in m)]
-
+    others = partial(_others, operator=operator, atoms=atoms, context=context)
     used = []
     for helper in helpers:
         known = constraint(helper.conclusion)

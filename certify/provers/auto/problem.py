@@ -1,25 +1,25 @@
 """A goal without quantifiers, attacked in stages that each add facts and call the ground solver."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import partial
-from itertools import combinations, islice
+from itertools import combinations
 
 from certify.kernel import symbols as s
-from certify.kernel.arithmetic import constraint
-from certify.kernel.logic import assume, discharge, propagate
-from certify.kernel.normal import meaning, polynomial
-from certify.kernel.terms import Term, Var, app, lam, number, subterms
+from certify.kernel.logic import assume, discharge
+from certify.kernel.normal import meaning
+from certify.kernel.terms import Term, app, lam, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, PROP, REAL
+from certify.provers.auto.cases import by_cases_of
 from certify.provers.auto.context import Context
 from certify.provers.auto.instances import BACKGROUND, FOCUS, GOAL, Index, anchored, completions
 from certify.provers.auto.matching import Binding
 from certify.provers.auto.operators import Operator, operators_in
 from certify.provers.auto.pointwise import pointwise, sign, termwise
 from certify.provers.auto.rules import Rule, written_name
-from certify.provers.auto.shapes import ORDER, is_predicate, is_quantified, is_transparent
-from certify.provers.auto.simplify import learn, settle, simplified, simplifier
+from certify.provers.auto.shapes import is_predicate, is_quantified, is_transparent
+from certify.provers.auto.simplify import learn, simplified, simplified_triggers, simplifier
 from certify.provers.derived import conjuncts_of, transport
 from certify.provers.ground import solve
 from certify.provers.search import Effort
@@ -33,7 +33,6 @@ class Depth(IntEnum):
 
 Prove = Callable[[Term, Context, Depth], Theorem | None]
 _INSTANCES = 8  # of one rule in one round
-_SMALL_RANGE = 16  # an integer with at most this many values is tried at each
 _WORK = {Effort.LINEAR: 3_000, Effort.PRODUCTS: 3_000, Effort.FULL: 60_000}
 _SUBGOAL_WORK = 5_000
 
@@ -77,7 +76,7 @@ class Problem:
             mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
             stages = [self._expand, self._pointwise, self._lift, self._signs, self._equate]
             stages.insert(1 if mixed else 4, self._exchange)
-            stages += [self._instantiate, partial(self._pointwise, Depth.MAIN), self._enumerate]
+            stages += [self._instantiate, partial(self._pointwise, Depth.MAIN), self._split]
         elif self._operators(self.goal):
             stages += [self._expand, self._pointwise]
         for stage in stages:
@@ -127,7 +126,7 @@ class Problem:
     def _instantiate(self) -> None:
         context, main = self.context, self.depth is Depth.MAIN
         for rule in context.cited:
-            bindings = completions(rule, rule.given, self.index, self.context, guessing=main)[:_INSTANCES]
+            bindings = self._bindings(rule, guessing=main)
             found = self._instances(rule, bindings, Depth.SIDE if main else Depth.SHALLOW)
             if main and bindings and not found and rule not in self._used:
                 found = self._instances(rule, bindings[:2], Depth.MAIN)
@@ -140,11 +139,15 @@ class Problem:
         found = []
         for rule in context.rules:
             if all(rule.theorem is not other.theorem for other in context.cited):
-                bindings = completions(rule, rule.given, self.index, self.context, guessing=False)[:_INSTANCES]
+                bindings = self._bindings(rule, guessing=False)
                 found += self._instances(rule, bindings, Depth.SIDE if main else Depth.SHALLOW)
         for rule in context.workshop.automatic["fact"]:
             found += self._instances(rule, anchored(rule, self.index, self.context)[:_INSTANCES], Depth.SHALLOW)
         self._learn(found)
+
+    def _bindings(self, rule: Rule, *, guessing: bool) -> list[Binding]:
+        more = simplified_triggers(rule, self.context)
+        return completions(rule, rule.given, self.index, self.context, guessing=guessing, more=more)[:_INSTANCES]
 
     def _instances(self, rule: Rule, bindings: Sequence[Binding], depth: Depth) -> list[Theorem]:
         found = []
@@ -217,10 +220,15 @@ class Problem:
     def _pointwise(self, depth: Depth = Depth.SIDE) -> Theorem | None:
         if not self._operators(self.goal):
             return None
-        derived = self.context.facts[len(self.start.facts) :] if self.context.cited else ()
-        helpers = [f for f in (*self.context.focus, *derived) if self._operators(f.conclusion)][:6]
-        helpers = [simplified(helper, self.context) for helper in helpers]
+        likely = dict.fromkeys(
+            simplified(fact, self.context).conclusion for fact in (*self.context.focus, *self._derived())
+        )
+        helpers = [fact for claim in likely if self._operators(claim) and (fact := self.context.recall(claim))][:6]
         return pointwise(self.goal, self.context, self._at_depth(depth), helpers)
+
+    def _derived(self) -> tuple[Theorem, ...]:
+        """The facts that the step's hints gave."""
+        return self.context.facts[len(self.start.facts) :] if self.context.cited else ()
 
     def _goals(self) -> list[Term]:
         return [self.goal, *([self.linear.conclusion.args[1]] if self.linear else [])]
@@ -271,38 +279,14 @@ class Problem:
 
     def _equate(self) -> None:
         """Show that two sums or expectations in the problem are equal because their terms are."""
-        own = self._operators(self.goal)
-        others = self._operators(*[fact.conclusion for fact in self.context.focus])
+        own = self._operators(self.goal, *[fact.conclusion for fact in self._derived()])
+        others = self._operators(*[fact.conclusion for fact in (*self.context.focus, *self.start.facts[::-1])])
         pairs = [*combinations(own, 2), *[(a, b) for a in own for b in others if b not in own]]
         equations = [s.EQ(a, b) for (first, a), (second, b) in pairs if first == second and meaning(a) != meaning(b)]
+        equations.sort(key=lambda equation: len(equation.args[0].free ^ equation.args[1].free))
         attempts = [partial(termwise, equation, self.context, self._at_depth(Depth.SIDE)) for equation in equations[:6]]
         found = [self.context.workshop.attempt(_SUBGOAL_WORK // 5, attempt) for attempt in attempts]
         self._learn([theorem for theorem in found if theorem])
 
-    def _enumerate(self) -> Theorem | None:
-        """Try each value of an integer that has only a few."""
-        for variable, low, high in islice(self._small_ranges(), 1):
-            cases = []
-            for value in range(low, high + 1):
-                equation = s.EQ(variable, number(value, INT))
-                proof = self.prove(self.goal, settle(self.start.assuming(equation)), self.depth)
-                if proof is None:
-                    return None
-                cases.append(discharge(proof, [equation]))
-            absurd = [propagate(s.OR(self.goal, s.NOT(case.conclusion.args[0])), [case]) for case in cases]
-            return solve(self.goal, [*self.start.facts, *absurd], self.context.search, Effort.LINEAR)
-        return None
-
-    def _small_ranges(self) -> Iterator[tuple[Var, int, int]]:
-        for variable in reversed(self.start.variables):
-            if variable.type is INT and variable in self.goal.free and variable not in self.start.values:
-                (atom,) = polynomial(variable)
-                lows, highs = [], []
-                for fact in self.start.facts:
-                    bound = constraint(fact.conclusion) if fact.conclusion.symbol in ORDER else None
-                    slope = bound.polynomial.get(atom) if bound else None
-                    if bound and slope and bound.polynomial.keys() <= {atom, ()}:
-                        edge = -bound.polynomial.get((), 0 * slope) / slope
-                        lows.append(int(edge.ceil())) if slope > 0 else highs.append(int(edge.floor()))
-                if lows and highs and min(highs) - max(lows) < _SMALL_RANGE:
-                    yield variable, max(lows), min(highs)
+    def _split(self) -> Theorem | None:
+        return by_cases_of(self.goal, self.start, self._at_depth(self.depth))

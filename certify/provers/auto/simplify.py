@@ -8,14 +8,14 @@ from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.logic import abstract, chain, propagate, rewrite
 from certify.kernel.normal import TRUTH, constant, meaning, polynomial
-from certify.kernel.terms import Lam, Recursion, Term, Var, app, number, subterms, transform
+from certify.kernel.terms import Lam, Recursion, Term, Var, app, number, substitute, subterms, transform, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
 from certify.provers.auto.context import Context
 from certify.provers.auto.instances import BACKGROUND, Index, completions
 from certify.provers.auto.matching import match
 from certify.provers.auto.operators import congruence, expand, operator_of
-from certify.provers.auto.rules import Rule
+from certify.provers.auto.rules import Rule, triggers
 from certify.provers.auto.shapes import LOGIC, QUANTIFIERS, RING, symbols_in, tidy
 from certify.provers.derived import negate, restate, same
 
@@ -229,6 +229,21 @@ def settle(context: Context, done: int = 0) -> Context:
         fresh, done = context.facts[done:], len(context.facts)
         context = context.knowing([simplified(fact, context) for fact in fresh])
     return context
+
+
+def simplified_triggers(rule: Rule, context: Context) -> list[Term]:
+    """What the rule's triggers become in a problem that has been simplified, such as `E` for `Pr`."""
+    known = context.workshop.triggers
+    key = rule.conclusion, context.unfolding
+    if key not in known:
+        known[key] = []
+        if rule.needed and not rule.type_variables:
+            plain = {unknown: var(unknown.name[1:], unknown.type) for unknown in rule.needed}
+            bare = Context(context.workshop).but(unfolding=context.unfolding)
+            if equation := simplifier(bare).equation(substitute(rule.conclusion, plain)):
+                simpler = substitute(equation.conclusion.args[1], {value: unknown for unknown, value in plain.items()})
+                known[key] = [trigger for trigger in triggers(simpler) if trigger not in rule.triggers]
+    return known[key]
 
 
 def as_rewrite(rule: Rule) -> bool:

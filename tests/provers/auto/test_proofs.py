@@ -133,3 +133,16 @@ def test_the_example_of_the_manual(workspace):
     workspace.write("example.cert", page.split("```")[1])
     workspace.build()
     assert workspace.run("check").status == 0
+
+
+def test_textbook_lemmas_need_few_steps(workspace):
+    source = Path(__file__).with_name("textbook.cert").read_text(encoding="utf-8")
+    workspace.write("textbook.cert", source)
+    workspace.build()
+    assert list(workspace.run("check", "--json").verdicts.values()) == ["proved"] * source.count("\ntheorem ")
+
+
+def test_a_let_for_a_law_and_the_parts_of_a_pair_have_their_names(workspace):
+    statement = "for (a, x) : int * real\n  let P = point(x)\n  show (E[y ~ P] (y + a)) == x + a"
+    run = attempt(workspace, f"{statement}\nproof\n  have is_finite(P) and (E[y ~ P] a) == a")
+    assert run.status == 0, run.err

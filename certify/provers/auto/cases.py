@@ -1,0 +1,60 @@
+"""Case splits that the ground solver cannot make, because each case needs the provers for quantifiers again."""
+
+from collections.abc import Iterator
+
+from certify.kernel import symbols as s
+from certify.kernel.arithmetic import constraint
+from certify.kernel.logic import assume, discharge, propagate, rewrite
+from certify.kernel.normal import ZERO, polynomial
+from certify.kernel.terms import Term, number, subterms
+from certify.kernel.theorem import Theorem
+from certify.kernel.types import INT
+from certify.provers.auto.context import Context
+from certify.provers.auto.operators import operators_in
+from certify.provers.auto.pointwise import Prove
+from certify.provers.auto.shapes import ORDER
+from certify.provers.auto.simplify import settle
+from certify.provers.ground import solve
+from certify.provers.search import Effort
+
+_SMALL_RANGE = 16  # an integer with at most this many values is tried at each
+
+
+def by_cases_of(goal: Term, context: Context, prove: Prove) -> Theorem | None:
+    """Prove the goal at each value of an integer that has few, or of an abs, min or max around a sum."""
+    term, values = next(_few_values(goal, context), (None, []))
+    if term is None:
+        return None
+    cases = []
+    for value in values:
+        equation = s.EQ(term, value)
+        substitution = rewrite(goal, [assume(equation)])
+        proof = prove(substitution.conclusion.args[1], settle(context.assuming(equation)))
+        if proof is None:
+            return None
+        cases.append(discharge(propagate(goal, [proof, substitution]), [equation]))
+    return solve(goal, [*context.facts, *cases], context.search, Effort.LINEAR)
+
+
+def _few_values(goal: Term, context: Context) -> Iterator[tuple[Term, list[Term]]]:
+    for variable in reversed(context.variables):
+        if variable.type is INT and variable in goal.free and (values := _range(variable, context)):
+            yield variable, [number(value, INT) for value in values]
+    for term in subterms(goal):
+        if term.symbol in (s.ABS, s.MIN, s.MAX) and term.args and not term.loose and any(operators_in(term, context)):
+            yield term, [term.args[0], s.NEG(term.args[0]) if term.symbol is s.ABS else term.args[-1]]
+
+
+def _range(variable: Term, context: Context) -> range | None:
+    """The values that the facts' constant bounds leave to an integer, if they are few."""
+    (atom,) = polynomial(variable)
+    lows, highs = [], []
+    for fact in context.facts:
+        bound = constraint(fact.conclusion) if fact.conclusion.symbol in ORDER else None
+        if bound and atom in bound.polynomial and bound.polynomial.keys() <= {atom, ()}:
+            edge = -bound.polynomial.get((), ZERO) / bound.polynomial[atom]
+            if bound.polynomial[atom] > 0:
+                lows.append(int(edge.ceil()))
+            else:
+                highs.append(int(edge.floor()))
+    return range(max(lows), min(highs) + 1) if lows and highs and min(highs) - max(lows) < _SMALL_RANGE else None
