@@ -13,12 +13,12 @@ from certify.kernel.terms import Term, Var, substitute
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.agenda import Move
+from certify.provers.analytic.agenda import EASY, Move
 from certify.provers.analytic.bisection import cut_near_end
 from certify.provers.analytic.cases import landmarks, split, split_move, zeros
 from certify.provers.analytic.domain import AUXILIARY, Bound, Domain, Extension, Part, release
 from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import difficulty, is_function, weight
+from certify.provers.analytic.shapes import difficulty, functions, is_function, weight
 from certify.provers.derived import fresh
 from certify.provers.ground.atoms import ONE_TERM
 
@@ -84,7 +84,10 @@ def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term, slope: Term
         if stretch := _stretch(domain, bound, Fact(slope, strict)):
             costs = difficulty(stretch.domain, slope), difficulty(domain, end)
             move = partial(_by_monotonicity, domain, goal, divisor, bound, stretch, strict)
-            yield Move(max(costs) + 0.2 * min(costs) + 2, "the sign of a derivative", move)
+            cost = max(costs) + 0.2 * min(costs) + 2
+            if costs[0] <= EASY and not any(variable in atom.free for atom in functions(goal.term)):
+                cost = min(cost, 0.6 * weight(goal.term))  # it loses nothing, and removes a variable
+            yield Move(cost, "the sign of a derivative", move)
 
 
 def _stretch(domain: Domain, bound: Bound, rising: Fact) -> Extension | None:

@@ -50,6 +50,7 @@ _METHODS: tuple[tuple[Method, float], ...] = (
     (substitution.generalizations, 0.6),
     (estimates.extremes, 0.7),
     (substitution.arguments, 0.8),
+    (substitution.exponentials, 0.9),
     (monotonicity.turning_points, 1),
     (cases.crossings, 1),
 )

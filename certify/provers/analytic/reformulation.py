@@ -181,6 +181,9 @@ def consequences(domain: Domain, fact: Fact, depth: int = 2) -> list[Reason]:
     methods = (_take_logarithms, _exponentiate, _raise_to_powers, _take_roots)
     for term, glue in [option for method in methods for option in method(domain, fact.negation)]:
         derived = Fact(poly.negated(term), fact.strict)
+        bases = [base for base, _ in domain.normalizer.factored(term).powers]
+        if any(is_exponential(atom) for base in bases for atom in poly.atoms(base)) and solved:
+            continue
         simpler = difficulty(domain, term) < weight(fact.term)
         more = consequences(domain, derived, depth - 1 if simpler else 0) if simpler or not solved else []
         if more and (_solved_for(more[-1][0].term) - solved or (is_polynomial(more[-1][0].term) and simpler)):

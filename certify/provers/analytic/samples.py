@@ -41,7 +41,9 @@ def sign_of(value: arb) -> int | None:
 
 
 def _power(base: arb, exponent: arb) -> arb:
-    return base**exponent if not base.contains(_ZERO) else _ZERO if exponent > _ZERO else _NOTHING
+    if not base.is_finite() or not base.contains(_ZERO):
+        return base**exponent if base.is_finite() else base
+    return _ZERO if exponent > _ZERO else _ONE if exponent.is_zero() else _NOTHING
 
 
 _OPERATIONS: dict[Symbol | None, Callable[..., arb]] = {
@@ -51,8 +53,8 @@ _OPERATIONS: dict[Symbol | None, Callable[..., arb]] = {
     s.DIV: operator.truediv,
     s.NEG: operator.neg,
     s.TO_REAL: lambda x: x,
-    s.POW: lambda x, y: _power(x, y) if x.is_finite() else x,
-    s.RPOW: lambda x, y: _power(x, y) if x.is_finite() else x,
+    s.POW: _power,
+    s.RPOW: _power,
     s.SQRT: lambda x: _ZERO if sign_of(x) == 0 else x.sqrt(),
     s.EXP: arb.exp,
     s.LOG: arb.log,
@@ -193,12 +195,12 @@ def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str, e
             elif a < _ZERO and (high is None or end < high[0] or (fact.strict and end.overlaps(high[0]))):
                 highs[index] = end, fact.strict
     column = list(map(_draw, _quantiles(samples.count, variable.name + seed), lows, highs))
-    for index in range(_COINCIDENCES if earlier else 0):  # equal to another variable, or on an edge
+    for index in range(_COINCIDENCES):  # equal to another variable, or on an edge, as the others are
         low, high = lows[index], highs[index]
-        twin = earlier[index // 2 % len(earlier)][index]
-        options = [twin] if (low is None or low[0] < twin) and (high is None or twin < high[0]) else []
-        edges = [end[0] for end in (low, high) if end and not end[1]]
-        column[index] = [*(edges + options if index % 2 else options + edges), column[index]][0]
+        twins = [other[index] for other in earlier[index // 4 % max(len(earlier), 1) :][:1]]
+        twins = [twin for twin in twins if (low is None or low[0] < twin) and (high is None or twin < high[0])]
+        edges = [end[0] for end in (low, high)[:: 1 if index & 2 else -1] if end and not end[1]]
+        column[index] = [*(edges + twins if index & 1 else twins + edges[: len(earlier)]), column[index]][0]
     return column
 
 

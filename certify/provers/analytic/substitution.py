@@ -6,7 +6,7 @@ from itertools import combinations
 from flint import fmpq
 
 from certify.kernel import symbols as s
-from certify.kernel.terms import Term, Var, substitute
+from certify.kernel.terms import Term, Var, number, substitute
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.analytic import polynomials as poly
@@ -124,15 +124,40 @@ def arguments(domain: Domain, goal: Fact) -> Iterator[Move]:
                     break
 
 
+def exponentials(domain: Domain, goal: Fact) -> Iterator[Move]:
+    """Make the exponential of a variable the variable, or its inverse."""
+    for atom in filter(is_exponential, functions(goal.term)):
+        variable, *others = poly.variables_of(atom)
+        if not others and (rate := poly.ratio(atom.args[0], variable)):
+            for sign in (1, -1):
+                (new,) = values = _names(domain, goal, [s.EXP(s.MUL(number(sign), atom.args[0]))])
+                old = s.MUL(number(sign / rate), s.LOG(new))
+                for move in _change(domain, goal, values, {variable: old}, [new], "a change of variable"):
+                    yield move._replace(cost=move.cost + 3)
+
+
+def _mean_values(domain: Domain, difference: Term, high: Term, low: Term) -> list[Term]:
+    """How a difference of logarithms exceeds its midpoint rule and falls short of its trapezoid rule."""
+    step = s.SUB(high, low)
+    if not domain.sign(step, strict=False):
+        return [s.SUB(s.MUL(side, difference), step) for side in (high, low)]
+    midpoint = s.SUB(s.MUL(s.ADD(high, low), difference), s.MUL(number(2), step))
+    return [midpoint, s.SUB(s.MUL(s.MUL(s.MUL(number(2), high), low), difference), s.MUL(step, s.ADD(high, low)))]
+
+
 def generalizations(domain: Domain, goal: Fact) -> Iterator[Move]:
-    """Forget all about the exponentials and logarithms but their signs, their order, and their extreme values."""
+    """Forget all about the exponentials and logarithms but their signs, order, extreme values and differences."""
     atoms = [atom for atom in functions(goal.term) if not poly.radical(atom)]
     if not 0 < len(atoms) <= _NAMED:
         return
     values = _names(domain, goal, atoms)
     known: list[Term] = [*values, *[s.SUB(new, ONE_TERM) for new, atom in values.items() if atom.symbol is s.EXP]]
     known += [gap for new, atom in values.items() for gap in _extremes(domain, new, atom)]
-    known += [s.SUB(a, b) for a, b in combinations(values, 2) if values[a].symbol is values[b].symbol]
+    pairs = [(a, b) for a, b in combinations(values, 2) if values[a].symbol is values[b].symbol]
+    known += [s.SUB(a, b) for a, b in pairs]
     replacements: dict[Term, Term] = {atom: new for new, atom in values.items()}
-    for move in _change(domain, goal, values, replacements, known, "functions as variables"):
-        yield move._replace(cost=move.cost + 6 * (len(goal.term.free) == 1))
+    moves = list(_change(domain, goal, values, replacements, known, "functions as variables"))
+    if not moves and len(pairs) == 1 and all(atom.symbol is s.LOG for atom in atoms):
+        known += _mean_values(domain, s.SUB(*values), *[atom.args[0] for atom in atoms])
+        moves += _change(domain, goal, values, replacements, known, "functions as variables")
+    yield from (move._replace(cost=move.cost + 6 * (len(goal.term.free) == 1)) for move in moves)
