@@ -7,7 +7,7 @@ from itertools import combinations
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume, discharge
-from certify.kernel.normal import meaning
+from certify.kernel.normal import TRUTH, meaning
 from certify.kernel.terms import Term, app, lam, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, PROP, REAL
@@ -66,7 +66,7 @@ class Problem:
             return None if is_transparent(self.goal.symbol) else self._ground(Effort.LINEAR)
         if not self.context.cited and (proof := self._ground(Effort.LINEAR)):
             return proof
-        if self.depth is Depth.SHALLOW:
+        if self.depth is Depth.SHALLOW or (self.context.evaluating and meaning(self.goal) == -TRUTH):
             return self._ground(Effort.LINEAR)
         self.enriched()
         if proof := self._ground(Effort.LINEAR) or self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):

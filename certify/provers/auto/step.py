@@ -52,8 +52,8 @@ def start(lemma: Callable[[str], Theorem], automatic: Iterable[tuple[str, Sequen
     return Context(Workshop(Search(lemma, _ENDLESS), rules, side))
 
 
-def prove_step(goal: Term, context: Context, hints: Hints) -> Theorem | None:
-    """Try the cheap methods before the dear ones, each with and without rewriting by the cited equations."""
+def prove_step(goal: Term, context: Context, hints: Hints, effort: Effort) -> Theorem | None:
+    """Try the step without rewriting by the cited equations, and then with."""
     workshop = context.workshop
     workshop.notes.clear()
     workshop.search.notes.clear()
@@ -61,11 +61,10 @@ def prove_step(goal: Term, context: Context, hints: Hints) -> Theorem | None:
     if hints.evaluating:
         hinted = hinted.but(values=context.formulas | context.values)
     rewrites = tuple(filter(as_rewrite, hints.rules))
-    for effort, work in _WORK.items():
-        for rewriting in dict.fromkeys([(), rewrites]):
-            variant = hinted.but(effort=effort, rewriting=rewriting)
-            if proof := workshop.attempt(work * (4 if hints.evaluating else 1), partial(_run, goal, variant, hints)):
-                return proof
+    work = _WORK[effort] * (4 if hints.evaluating else 1)
+    for rewriting in dict.fromkeys([(), rewrites]):
+        if proof := workshop.attempt(work, partial(_run, goal, hinted.but(effort=effort, rewriting=rewriting), hints)):
+            return proof
     return None
 
 

@@ -17,7 +17,7 @@ from certify.kernel.types import INT, PROP, REAL
 from certify.provers.auto.shapes import is_quantified
 from certify.provers.auto.step import prove_step, start
 from certify.provers.derived import by_cases, conjuncts_of, exists_elim, exists_intro, negate, transport
-from certify.provers.elaborate.failures import explain, facts_in_scope
+from certify.provers.elaborate.failures import explain, facts_in_scope, refute
 from certify.provers.elaborate.hints import read_hints
 from certify.provers.elaborate.induction import by_induction
 from certify.provers.elaborate.state import Finish, State, StepError, introduce
@@ -89,9 +89,13 @@ class _Elaborator:
 
     def _by(self, goal: Term, state: State, step: written.By) -> Theorem:
         recent = [fact for fact in state.facts[-_RECENT:] if not is_quantified(fact.conclusion)]
-        proof = prove_step(goal, state.context.but(focus=tuple(reversed(recent))), read_hints(step.hints, state))
+        attempt = partial(prove_step, goal, state.context.but(focus=tuple(recent[::-1])), read_hints(step.hints, state))
+        proof = attempt(Effort.PRODUCTS)
+        found = None if proof else refute(goal, state)
+        if proof is None and (found is None or found.caveat):
+            proof = attempt(Effort.FULL)
         if proof is None:
-            self.failures.append(explain(self.file, step.line, goal, state))
+            self.failures.append(explain(self.file, step.line, goal, state, found))
         return proof or _pretend(goal)
 
     def _claim(self, expression: Expression, state: State, proof: Sequence[Step], line: int) -> Theorem:
