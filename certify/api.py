@@ -1,5 +1,6 @@
 """Checking, regenerating and loading certificates from Python."""
 
+from certify.kernel.lock import exclusive
 from certify.library import Library, records, regeneration, reports
 from certify.library.folders import Target
 from certify.library.records import Certificate
@@ -8,6 +9,7 @@ from certify.library.results import Report
 from certify.library.selection import Selection
 
 
+@exclusive
 def check(*targets: Target, library: Target | None = None, jobs: int = 1) -> Report:
     """Replay the certificates with these IDs or under these paths; with none, those of the whole library.
 
@@ -17,6 +19,7 @@ def check(*targets: Target, library: Target | None = None, jobs: int = 1) -> Rep
     return reports.check(Selection(targets, library), jobs=jobs)
 
 
+@exclusive
 def regenerate(
     *targets: Target, library: Target | None = None, check: bool = False, force: bool = False, jobs: int = 1
 ) -> Regeneration:
@@ -30,6 +33,7 @@ def regenerate(
     return regeneration.regenerate(selection, force=force, jobs=jobs)
 
 
+@exclusive
 def load(id: str, *, library: Target | None = None) -> Certificate:
     """One certificate with its statement, its verdict and all that it rests on. An unknown ID raises `InputError`."""
     return records.load(Library.open(library), id)
