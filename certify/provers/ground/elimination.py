@@ -14,7 +14,7 @@ from certify.provers.ground.facts import Fact, Part, Sign, compare_roots, deduce
 from certify.provers.ground.frame import Frame, Poly, degree_in, number_in, primitive, variables
 from certify.provers.ground.signs import LARGEST_ROOT, root_facts
 from certify.provers.ground.system import Rule, System
-from certify.provers.ground.tidying import tidy, tidy_all
+from certify.provers.ground.tidying import distinct, tidy, tidy_all
 from certify.provers.search import ExhaustedError, MissingLemmaError, Search
 
 _UNDER_ROOT = 3  # the last tier of substitutions
@@ -41,7 +41,10 @@ class Elimination:
         self.rules: list[Rule] = []  # the substitutions made, in order
         self._roots: list[int] = []
         self.system = System(frame, [], search)
-        self._update([frame.adopt(fact) for fact in facts])
+        self._update([frame.adopt(fact) for fact in facts], thorough=False)
+        while self._substitute(plain=True):
+            pass
+        self._update(self._facts())
         while self._substitute() or self._take_root() or self._lower_powers():
             pass
         radicals: dict[int, Rule] = {}
@@ -52,7 +55,10 @@ class Elimination:
         bounds = [bound for rule in radicals.values() for bound in self._enclosure(rule)]
         self.system = System(frame, [*self.system.facts, *bounds], search, self.system.equations, [*radicals.values()])
 
-    def _update(self, facts: Sequence[Fact[Poly]]) -> None:
+    def _update(self, facts: Sequence[Fact[Poly]], thorough: bool = True) -> None:
+        if not thorough:
+            self.system = distinct(self.frame, facts, self.search)
+            return
         self.system = tidy_all(self.frame, facts, self.search)
         self.denial, *more = tidy(self.denial, self.system) or [self.denial]
         if more:
@@ -61,12 +67,14 @@ class Elimination:
     def _facts(self) -> list[Fact[Poly]]:
         return [*self.system.facts, *self.system.equations]
 
-    def _apply(self, rule: Rule, facts: Sequence[Fact[Poly]], keeping: Sequence[Fact[Poly]] = ()) -> None:
+    def _apply(
+        self, rule: Rule, facts: Sequence[Fact[Poly]], keeping: Sequence[Fact[Poly]] = (), thorough: bool = True
+    ) -> None:
         facts = [rule.applied(fact, self.frame) for fact in facts]
         self.denial = rule.applied(self.denial, self.frame)
         size = sum(len(fact.polynomial) for fact in (*facts, self.denial))
         self.search.spend(2 + size // 6)
-        self._update([*keeping, *[fact for fact in facts if len(fact.polynomial) <= _LONGEST]])
+        self._update([*keeping, *[fact for fact in facts if len(fact.polynomial) <= _LONGEST]], thorough)
 
     def _rule(self, equation: Fact[Poly], variable: int) -> Rule | None:
         """The equation as a rule for a variable that it holds in one power only."""
@@ -101,13 +109,12 @@ class Elimination:
         is_constant = not term.free and term.symbol is not s.DIV and not first_conditional(term)
         if is_constant and any(atoms[other].free for other in held):
             return None
+        is_kept = self.keep_roots and len(p) > 2
         if first_conditional(term) and p.total_degree() == 1:
             tier = 0
         elif term.symbol is s.DIV:
             tier = 1
-        elif (under_root and self.keep_roots and len(p) > 2) or (
-            under_root and any(degree_in(other.polynomial, variable) > 1 for other in self._defining(variable))
-        ):
+        elif under_root and (is_kept or any(degree_in(e.polynomial, variable) > 1 for e in self._defining(variable))):
             return None
         else:
             tier = _UNDER_ROOT if under_root else 2
@@ -124,9 +131,12 @@ class Elimination:
             -variable,
         )
 
-    def _substitute(self) -> bool:
+    def _substitute(self, plain: bool = False) -> bool:
+        """Solve one equation away: if `plain`, a linear one, for which no sign is needed."""
         options = []
         for index, equation in enumerate(self.system.equations):
+            if plain and equation.polynomial.total_degree() > 1:
+                continue
             for variable, degree in enumerate(equation.polynomial.degrees()):
                 if degree == 1 and (cost := self._cost(equation, variable)):
                     options.append((cost, index, variable))
@@ -135,7 +145,7 @@ class Elimination:
             if rule := self._rule(equation, variable):
                 self.has_opened |= cost[0] == _UNDER_ROOT and len(equation.polynomial) > 2
                 self.rules.append(rule)
-                self._apply(rule, [fact for fact in self._facts() if fact is not equation])
+                self._apply(rule, [fact for fact in self._facts() if fact is not equation], thorough=not plain)
                 return True
         return False
 

@@ -23,26 +23,27 @@ from certify.provers.search import Search
 def tidy_all(frame: Frame, facts: Sequence[Fact[Poly]], search: Search) -> System:
     """An equivalent system without repeats or evident facts. Raises `AbsurdError` on an evident contradiction."""
     for _ in range(3):
-        system = _system(frame, facts, search)
-        tidied = [new for fact in (*system.facts, *system.equations) for new in tidy(fact, system)]
-        facts, old = tidied, (*system.facts, *system.equations)
-        if len(facts) == len(old) and all(new is fact for new, fact in zip(facts, old, strict=True)):
-            return system
-    return _system(frame, facts, search)
+        system = distinct(frame, facts, search)
+        old = (*system.facts, *system.equations)
+        facts = [new for fact in old for new in tidy(fact, system)]
+        if set(facts) <= set(old):
+            break
+    return system if len(facts) == len(old) and set(facts) == set(old) else distinct(frame, facts, search)
 
 
-def _system(frame: Frame, facts: Sequence[Fact[Poly]], search: Search) -> System:
-    distinct: dict[tuple[str, bool], Fact[Poly]] = {}
+def distinct(frame: Frame, facts: Sequence[Fact[Poly]], search: Search) -> System:
+    """The system of these facts, each once. Two opposite bounds add an equation."""
+    found: dict[tuple[str, bool], Fact[Poly]] = {}
     for fact in map(primitive, facts):
         key = str(fact.polynomial), fact.relation == "=="
-        if key not in distinct or fact.strict > distinct[key].strict:
-            distinct[key] = fact
-    for fact in list(distinct.values()):
-        opposite = distinct.get((str(-fact.polynomial), False))
+        if key not in found or fact.strict > found[key].strict:
+            found[key] = fact
+    for fact in list(found.values()):
+        opposite = found.get((str(-fact.polynomial), False))
         if fact.relation == ">=" and opposite and fact.polynomial.leading_coefficient() > 0 and not opposite.strict:
-            distinct.setdefault((str(fact.polynomial), True), vanishing(fact, opposite, frame.write))
-    equations = [fact for fact in distinct.values() if fact.relation == "=="]
-    return System(frame, [fact for fact in distinct.values() if fact.relation != "=="], search, equations)
+            found.setdefault((str(fact.polynomial), True), vanishing(fact, opposite, frame.write))
+    equations = [fact for fact in found.values() if fact.relation == "=="]
+    return System(frame, [fact for fact in found.values() if fact.relation != "=="], search, equations)
 
 
 def tidy(fact: Fact[Poly], system: System) -> list[Fact[Poly]]:
@@ -56,7 +57,8 @@ def tidy(fact: Fact[Poly], system: System) -> list[Fact[Poly]]:
     unit, factors = frame.factor(p)
     if fact.relation == ">=" and unit > 0 and all(count % 2 == 0 for _, count in factors):
         return []
-    evident = system.by_coefficients(p) if len(p) > 1 and fact.relation != "==" else None
+    is_plain = len(p) > 1 and fact.relation != "==" and min(p.coeffs()) > 0
+    evident = system.by_coefficients(p) if is_plain else None
     if evident and evident.direction > 0 and evident.fact.strict >= fact.strict:
         return []
     if len(factors) == 1 and (factors[0][1] == 1 or (factors[0][1] == 2 and fact.strict and unit > 0)):
