@@ -60,22 +60,13 @@ def run(arguments: argparse.Namespace) -> int:
                 worst_case=arguments.worst_case,
                 max_states=arguments.max_states,
                 progress=advance,
+                out=arguments.out,
             )
     except Undecided as error:
         warn(f"undecided: {error}")
         if arguments.json:
             say_json({"undecided": str(error)})
         return 3
-    if arguments.out:
-        from certify.laws.certificates import write_certificate
-
-        write_certificate(result, arguments.out, arguments.max_states)
-        if arguments.out.suffix == ".cert":
-            from certify.api import regenerate
-
-            for change in regenerate(arguments.out).results:
-                if change.reason:
-                    raise InputError(f"the source was written, but not certified: {change.reason}")
     if arguments.plot:
         plot.save_plot(result, arguments.plot)
     if arguments.json:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from certify.errors import InputError
 from certify.files import read_text
 from certify.kernel.lock import exclusive
 from certify.laws.budget import DEFAULT_STATES, Budget, Progress
@@ -24,6 +25,7 @@ def law(
     worst_case: bool = False,
     max_states: int = DEFAULT_STATES,
     progress: Progress | None = None,
+    out: str | os.PathLike[str] | None = None,
 ) -> Law:
     """The exact history law of a finite instance.
 
@@ -37,6 +39,7 @@ def law(
         worst_case: Also enclose the largest regret over all two-armed Bernoulli bandits.
         max_states: The budget of states for one pass over the rounds.
         progress: Called with the rounds finished and the horizon.
+        out: Receives a law certificate; a name that ends in .cert gets a source, and its certificate beside it.
 
     Raises:
         certify.errors.InputError: The instance is malformed, has no meaning, or is past the budget.
@@ -55,4 +58,20 @@ def law(
     if policy is not None:
         fields = Field({**fields.value, "policy": policy}, (), fields.origin)
     budget = Budget(max_states, progress)
-    return solve(read_instance(fields), budget, histories=histories, curves=curves, worst_case=worst_case)
+    result = solve(read_instance(fields), budget, histories=histories, curves=curves, worst_case=worst_case)
+    if out is not None:
+        _write(result, Path(out), max_states)
+    return result
+
+
+def _write(result: Law, out: Path, max_states: int) -> None:
+    from certify.laws.certificates import write_certificate
+
+    write_certificate(result, out, max_states)
+    if out.suffix == ".cert":
+        from certify.library.regeneration import regenerate
+        from certify.library.selection import Selection
+
+        for change in regenerate(Selection([out])).results:
+            if change.reason:
+                raise InputError(f"the source was written, but not certified: {change.reason}")

@@ -1,7 +1,7 @@
 """Bring certificate files into step with their sources."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Literal
 
@@ -10,10 +10,10 @@ import msgspec
 from certify.errors import Failure, InputError, ProofError
 from certify.files import write_atomically
 from certify.library import format, reports
-from certify.library.checking import Fault
+from certify.library.checking import Fault, Library
 from certify.library.folders import Folder
 from certify.library.modules import CLAIMS, Item, Module, Stored
-from certify.library.renewal import Renewal, failed_under, named_in
+from certify.library.renewal import Memory, Renewal, failed_under, named_in
 from certify.library.reports import Advance
 from certify.library.selection import Job, Selection, items_of
 
@@ -47,6 +47,15 @@ class Regeneration(msgspec.Struct, frozen=True):
 
     def __bool__(self) -> bool:
         return self.exit_status == 0
+
+    def __str__(self) -> str:
+        lines = (f"{each.status} {each.id}{f': {each.reason}' if each.reason else ''}" for each in self.results)
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return f"<pre>{escape(str(self))}</pre>"
 
 
 def _fault(id: str, kind: str, fault: Fault, place: str = "", seconds: float = 0.0) -> Change:
@@ -140,18 +149,48 @@ class _Run:
                 yield Change(item.id, "rebuilt" if rebuilt else "kept", item.kind, None, (), seconds, steps)
 
 
+_MEMORY: Memory = {}  # in a worker: what its earlier jobs have checked
+
+
 def _work(force: bool, job: Job) -> Regeneration:
-    return _Run({Folder(job.root, deep=job.deep).add(job.path): job.ids}, force=force).run()
+    run = _Run({Folder(job.root, deep=job.deep).add(job.path): job.ids}, force=force)
+    run.library.recall(_MEMORY)
+    regeneration = run.run()
+    run.library.remember(_MEMORY)
+    return regeneration
 
 
-def _order(selection: Selection) -> dict[Job, list[Job]]:
+def _order(jobs: Mapping[Module, Job]) -> dict[Job, list[Job]]:
     """For each file, those that it imports or cites."""
-    jobs = dict(zip(selection.wanted, selection.jobs(), strict=True))
     order = {}
     for module, job in jobs.items():
         needed = {*module.imports, *[lemma.module for item in module.items for lemma in named_in(item)]} - {module}
         order[job] = [jobs[other] for other in needed if other in jobs]
     return order
+
+
+def _is_tidy(module: Module) -> bool:
+    """Whether the certificate file holds just the entries that it should, laid out as they would be written."""
+    return _compose(module, module.stored, {}, prune=True) == module.stored.data
+
+
+def _in_workers(selection: Selection, force: bool, processes: int, advance: Advance | None) -> Iterator[Regeneration]:
+    """Check first, which needs no order and so keeps every process busy; then give out the files that need work."""
+    from certify.library.parallel import accepted
+    from certify.library.workers import in_parallel
+
+    sound, jobs = {} if force else accepted(selection, processes, advance), {}
+    for (module, ids), job in zip(selection.wanted.items(), selection.jobs(), strict=True):
+        items = items_of(module, ids)
+        if items and all(item in sound for item in items) and _is_tidy(module):
+            library, stored = Library(module.folder), [item for item in items if item.kind in (*CLAIMS, "define")]
+            yield Regeneration(tuple(Change(i.id, "kept", i.kind, steps=len(library.entry(i).steps)) for i in stored))
+        else:
+            jobs[module] = job
+    for done, run in enumerate(in_parallel(partial(_work, force), _order(jobs), processes) if jobs else (), 1):
+        yield run
+        if advance:
+            advance(done, len(jobs))
 
 
 def _refusals(selection: Selection) -> list[Change]:
@@ -170,12 +209,7 @@ def regenerate(
     """Rebuild what is selected and no longer checks, or all of it if `force`, and whatever that needs."""
     runs = [Regeneration(tuple(_refusals(selection)))]
     if jobs > 1 and len(selection.wanted) > 1:
-        from certify.library.workers import in_parallel
-
-        for done, run in enumerate(in_parallel(partial(_work, force), _order(selection), jobs), 1):
-            runs.append(run)
-            if advance:
-                advance(done, len(selection.wanted))
+        runs += _in_workers(selection, force, jobs, advance)
     elif selection.wanted:
         runs.append(_Run(selection.wanted, force=force).run(advance))
     changes: dict[tuple[str, str | None], Change] = {}
@@ -196,6 +230,6 @@ def find_stale(selection: Selection, *, jobs: int = 1, advance: Advance | None =
             changes.append(Change(result.id, "kept", result.kind))
     for module, ids in selection.wanted.items():
         reported = ids is not None or not files.isdisjoint([module.file, module.certificate])
-        if not reported and _compose(module, module.stored, {}, prune=True) != module.stored.data:
+        if not reported and not _is_tidy(module):
             changes.append(Change(module.name, "stale", "file", f"{module.certificate} would be written anew"))
     return Regeneration(tuple(changes))

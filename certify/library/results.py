@@ -48,6 +48,15 @@ class Result(msgspec.Struct, frozen=True):
         return f"<p><b>{self.verdict}</b> <code>{escape(self.id)}</code>: <code>{detail}</code></p>"
 
 
+def resting_on(result: Result, premises: Iterable[tuple[str, str]]) -> Result:
+    """The result of a certificate that checks and rests on these premises, each a kind and a name."""
+    premises = sorted(premises)
+    assumptions = tuple(name for kind, name in premises if kind != "axiom")
+    axioms = tuple(name for kind, name in premises if kind == "axiom")
+    verdict = "conditional" if assumptions else "proved"
+    return msgspec.structs.replace(result, verdict=verdict, assumptions=assumptions, axioms=axioms)
+
+
 def exit_status(results: Iterable[Result], *, allow_conditional: bool = False) -> int:
     """2 if anything was unreadable, else 1 if anything was rejected, else 3 if anything is conditional, else 0."""
     results = list(results)
@@ -74,6 +83,9 @@ class Report(msgspec.Struct, frozen=True):
     def __getitem__(self, key: int | str) -> Result:
         """A result by its position or its ID."""
         return self.results[key] if isinstance(key, int) else {result.id: result for result in self.results}[key]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.results))
 
     def _repr_html_(self) -> str:
         return "".join(result._repr_html_() for result in self.results)

@@ -31,7 +31,7 @@ def _character(character: str) -> str:
         return _SIGNS[character]
     if character.isspace():
         return " "
-    letter, *marks = unicodedata.normalize("NFKD", character)
+    letter, *marks = list(unicodedata.normalize("NFKD", character))
     if not (letter.isascii() and letter.isprintable()) or letter in _SIGNS:
         return f"[U+{ord(character):04X}]"
     if marks and marks[0] in _ACCENTS:

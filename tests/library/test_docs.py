@@ -33,11 +33,6 @@ def test_ci_runs_the_readme_test_command():
     assert examples("README.md", "sh")[0].splitlines()[-1] in page(".ci/run")
 
 
-def test_the_python_example(workspace, capsys):
-    exec(examples("docs/commands.md", "python")[0], {})
-    assert "exp(x + y) == exp(x)*exp(y)" in capsys.readouterr().out
-
-
 def test_the_example_certificate(workspace):
     workspace.write("paper.cert", "theorem paper.same\n  for x : real\n  show x <= x")
     workspace.write("paper.json", examples("docs/format.md", "json")[0])

@@ -42,7 +42,7 @@ def test_latex_sets_references_statements_and_the_bibliography(built):
     built.replace("base.cert", '"Doubling"', '"100% of $x_1^2 & {#η ≤ Hölder ~ 中"')
     built.build()
     Path("refs.bib").write_text(certify.cite("base.double", "bibtex"))
-    body = rf"\section{{On {certify.cite('top.quad', 'latex')}}} \certstatement{{top.quad}} \certdefinitions{{top.quad}}"
+    body = rf"\section{{On {certify.cite('top.quad', 'latex')}}} \certstatement{{top.quad}}\certdefinitions{{top.quad}}"
     body += certify.cite("c.rests", "latex") + r"\cite{base.double}\bibliographystyle{plain}\bibliography{refs}"
     Path("paper.tex").write_text(body)
     assert built.run("latex", "paper.tex", "--url", "https://example.org/~a b").status == 3
@@ -62,7 +62,10 @@ def test_latex_stops_at_a_bad_citation(built):
     built.run("regenerate")
     assert built.run("latex").status == 1
     assert typeset(r"\certref{base.square}")[0] == 0
-    for body, cause in {cited: "The pin of 'base.square'", r"\certstatement{base.double}": "not in the package"}.items():
+    for body, cause in {
+        cited: "The pin of 'base.square'",
+        r"\certstatement{base.double}": "not in the package",
+    }.items():
         status, log = typeset(body)
         assert status != 0 and cause in log
 
