@@ -78,7 +78,7 @@ class Tables:
         raise RuleError("read", f"type {len(self.types)} is malformed")
 
     def _term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
-        if type(row) is list and len(row) > 1 and type(row[0]) is int:
+        if type(row) is list and len(row) > 1 and isinstance(row[0], int):
             return app(*_all_earlier(self.terms, row, "term"))
         match row:
             case ["const", str(name), sort]:

@@ -14,7 +14,7 @@ from certify.library.entries import Names, RejectionError, stale
 from certify.library.folders import BUNDLED, Folder, Target, library_root
 from certify.library.format import Entry
 from certify.library.modules import AXIOMS, CLAIMS, LEMMAS, Item, Module
-from certify.library.results import Result, Verdict
+from certify.library.results import Result, resting_on
 from certify.syntax import text
 from certify.syntax.scope import Alias, Scope
 
@@ -194,10 +194,9 @@ class Library:
             if other is not item:
                 raise RejectionError(f"duplicate ID: {item.name} is also declared at {other.place}")
         original = folder.bundled.claim(item.name)
-        same = original is not None and self._agree(item, original)
-        if item.kind == "axiom" and not (original and same and original.module.name == AXIOMS):
+        if item.kind == "axiom" and not (original and original.module.name == AXIOMS and self._agree(item, original)):
             raise RejectionError(f"only the bundled {AXIOMS}.cert may state an axiom; write `postulate` instead")
-        if original and not same and original.module.name != item.module.name:
+        if original and original.module.name != item.module.name and not self._agree(item, original):
             raise RejectionError(f"the bundled library has another statement under {item.name}; choose a new ID")
 
     def _agree(self, item: Item, other: Item) -> bool:
@@ -305,12 +304,9 @@ def judge(
     if fault is not None:
         bad = isinstance(fault, InputError)
         return Result(id, "rejected", statement, kind=kind, file=file, line=line, reason=str(fault), unreadable=bad)
-    premises = sorted(theorem.rests_on) if theorem else []
-    assumptions = tuple(premise.name for premise in premises if premise.kind != "axiom")
-    axioms = tuple(premise.name for premise in premises if premise.kind == "axiom")
-    verdict: Verdict = "conditional" if assumptions else "proved"
     trusted = ("enumerator",) if kind == "instance" else ("kernel",)
-    return Result(id, verdict, statement, assumptions, axioms, kind, trusted, file, line, warning=warning)
+    result = Result(id, "proved", statement, kind=kind, trusted=trusted, file=file, line=line, warning=warning)
+    return resting_on(result, theorem.rests_on if theorem else ())
 
 
 def _expect(item: Item) -> Expected:

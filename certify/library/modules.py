@@ -56,6 +56,11 @@ class Item:
     def place(self) -> str:
         return f"{self.module.file}:{self.block.line}"
 
+    @property
+    def key(self) -> str:
+        """The same for this block in every process."""
+        return f"{self.module.path}:{self.block.line}"
+
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.module.file, self.block.line)
 
