@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from flint import arb, ctx, fmpq
 
 from certify.errors import Failure, InputError, ProofError
-from certify.files import write_atomically
+from certify.files import slug, write_atomically
 from certify.laws import reals
 from certify.laws.budget import DEFAULT_STATES, Budget
 from certify.laws.fields import Field, Origin
@@ -116,7 +116,7 @@ def write_certificate(law: Law, path: Path, max_states: int = DEFAULT_STATES) ->
 
     A name that ends in .cert gets a source with one `instance` block, and any other a certificate in JSON.
     """
-    id = "law." + ("-".join(re.findall("[a-z0-9]+", path.stem.lower())) or "instance")
+    id = f"law.{slug(path)}"
     budget = {"max_states": min(max_states, MAX_STATES)} if max_states > DEFAULT_STATES else {}
     if path.suffix == ".cert":
         if path.exists():

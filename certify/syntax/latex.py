@@ -137,7 +137,7 @@ def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
 
 
 class Printer:
-    """Typesets expressions, those that `printing` builds and those written in a proof. `symbols` are the defined names."""
+    """Typesets expressions, whether `printing` built them or a person wrote them. `symbols` are the defined names."""
 
     def __init__(self, symbols: printing.Symbols, link: Link | None) -> None:
         self.symbols, self.link = symbols, link
@@ -188,7 +188,10 @@ class Printer:
             arguments = [pattern if pattern and name is declared.body and not is_base else name for name in names]
             head = Expression("name", declared.name)
             row = self.render(Expression("call", "", (head, *arguments)) if arguments else head)
-            row += f" = {self.render(value, SUM if value.kind in ('chain', 'in', '<->') else 0)}"
+            if declared.result and declared.result.name == "prop":
+                row += f" {_SIGNS['<->']} {self.render(value, NOT if value.kind in ('->', '<->') else 0)}"
+            else:
+                row += f" = {self.render(value, SUM if value.kind in ('chain', 'in', '<->') else 0)}"
             if pattern and pattern.kind in ("number", "+"):
                 row += rf" \quad ({self.render(declared.body)} {_SIGNS['<=' if is_base else '>=']} 0)"
             rows.append(row)

@@ -1,4 +1,4 @@
-"""What a site shows: the folder's own certificates, those of the bundled library that they rest on, and their topics."""
+"""What a site shows: the folder's own certificates and the bundled ones that they rest on, by topic."""
 
 import hashlib
 import os
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from certify.errors import InputError
+from certify.errors import InputError, harmless
 from certify.files import read_text, shown
 from certify.kernel.terms import Symbol, Term
 from certify.laws.certificates import read_block
@@ -33,6 +33,11 @@ def slug(name: str) -> str:
         return name.replace("/", ".")
     words = "-".join(re.findall("[a-z0-9]+", name.lower()))[:60]
     return f"{words}_{hashlib.sha256(os.fsencode(name)).hexdigest()[:8]}"
+
+
+def prose(text: str) -> str:
+    """Text to read: no control characters, and curled apostrophes in possessives. Any other may be a prime."""
+    return re.sub(r"(?<=\w)'(?=s\b)", "’", harmless(text))
 
 
 @dataclass(eq=False)
@@ -83,7 +88,7 @@ class Chapter:
 
 @dataclass(eq=False)
 class Entry:
-    """A certificate with a page. A file of `prove --out` has no `item`, and a block that cannot be read no `subject`."""
+    """A certificate with a page. A file without a source has no `item`, and an unreadable block no `subject`."""
 
     id: str
     item: Item | None
@@ -100,7 +105,7 @@ class Entry:
 
     @property
     def title(self) -> str:
-        return (self.subject and self.subject.title) or self.id
+        return prose(self.subject.title) if self.subject and self.subject.title else self.id
 
     @property
     def status(self) -> str:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from certify.publish.site.catalogue import Entry
 
 LIMIT = 250  # certificates in one graph
-WIDTH, HEIGHT = 124, 38  # of a box
-_COLUMN, _GAP, _LANE, _MARGIN = 160, 9, 7, 4
-_LETTERS = 18  # on a line of a label
+WIDTH, HEIGHT = 124, 40  # of a box
+_COLUMN, _GAP, _LANE, _MARGIN = 176, 10, 7, 4
+_LETTERS = 17  # on a line of a label
 _SWEEPS = 12
 
 
@@ -41,14 +41,10 @@ class Node:
 
     @property
     def label(self) -> list[str]:
-        """The ID without the topic's name, on at most two lines."""
+        """The ID without the topic's name, on at most three lines."""
         name = self.entry.id.removeprefix(f"{self.entry.topic.name}.") if self.entry else ""
-        lines = wrap(name, _LETTERS) if len(name) > _LETTERS else [name]
-        return (
-            lines
-            if len(lines) <= 2
-            else [name[:_LETTERS], wrap(name[_LETTERS:], _LETTERS, max_lines=1, placeholder="…")[0]]
-        )
+        words = name.replace(".", ". ")  # so that a line may end after a dot
+        return [line.replace(" ", "") for line in wrap(words, _LETTERS, max_lines=3, placeholder="…")]
 
 
 class Arrow(NamedTuple):

@@ -21,6 +21,7 @@ _CONVERTER = LatexToMathML(fancy_error=False)
 _ENTITY = re.compile(r"&(?!lt;|gt;|amp;|quot;)\w+;")
 _NARROW = 24  # characters that fit the narrowest line, and are never cut
 _NESTING = 7  # of boxes
+_DEPTH = 200  # of elements; browsers rearrange what lies far deeper
 _OPENING, _CLOSING = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉")
 _QUAD = "quad"
 # Where to cut, from the loosest level to the tightest: the signs, and whether they stay with what comes before them.
@@ -37,6 +38,10 @@ _CUTS = (
 )
 
 
+class TooDeepError(Exception):
+    """A browser could not show the formula faithfully."""
+
+
 def reference(number: int) -> str:
     """LaTeX that stands for the element with this number."""
     return rf"\mathrm{{\text{{{number}}}}}"
@@ -47,18 +52,40 @@ def parse(latex: str) -> Element:
     text = _CONVERTER.convert_with_local_state(latex, displaystyle=True)
     root = fromstring(_ENTITY.sub(lambda found: html.unescape(found[0]), text))
     root.attrib = {}
-    for node in root.iter():
+    for node in list(root.iter()):
         content = node.text or ""
         if node.tag == "mi" and len(content) > 1 and not content.isascii():  # a word, which needs a text italic
             node.text, node.attrib = unicodedata.normalize("NFKC", content), {"class": "word"}
-        elif node.tag == "mo" and content.startswith(tuple("′″‴⁗")):
-            node.set("class", "prime")
+        elif node.tag == "mo" and content in _OPENING | _CLOSING:
+            node.attrib |= {"lspace": "0", "rspace": "0"}
+        elif node.tag in ("msup", "msubsup") and _sign(node[-1]).startswith(tuple("′″‴⁗")):
+            _lower_prime(node)
     return root
+
+
+def _lower_prime(node: Element) -> None:
+    """Set a prime beside its letter. The font's prime is raised already, and not every browser allows for that."""
+    *base, prime = node
+    if len(base) > 1:
+        subscripted = Element("msub")
+        subscripted.extend(base)
+        base = [subscripted]
+    prime.attrib = {"lspace": "0", "rspace": "0"}
+    node.tag, node[:] = "mrow", [*base, prime]
+
+
+def _depth(root: Element) -> int:
+    depth, level = 0, [root]
+    while level := [child for node in level for child in node]:
+        depth += 1
+    return depth
 
 
 def typeset(latex: str, referent: Callable[[int], Element]) -> Markup:
     """HTML for a formula, with each `reference` replaced by the element that `referent` gives."""
     root = parse(latex)
+    if _depth(root) > _DEPTH:
+        raise TooDeepError
     for node in list(root.iter("mtext")):
         if node.text and node.text.isdigit():
             node.append(referent(int(node.text)))
@@ -95,25 +122,23 @@ def _units(nodes: Nodes) -> Iterator[Nodes]:
 def _split(units: Sequence[Nodes], signs: set[str], trailing: bool) -> list[Nodes]:
     pieces: list[Nodes] = [[]]
     started = False  # whether the last piece has more than signs and spaces
-    quantified = False
-    for unit in units:
-        first = unit[0]
-        is_cut = _sign(first) in signs and first.get("lspace") != "0" and started
-        is_cut &= _sign(first) != ":" or (quantified and unit is not units[-1] and _spaced(units, unit))
-        quantified |= _sign(first) in ("∀", "∃")
+    quantified = enclosed = False  # a quantifier opens the nodes; one stands further in, and holds all that follows
+    for unit, following in zip(units, [*units[1:], units[-1]], strict=True):
+        first, sign = unit[0], _sign(unit[0])
+        is_cut = sign in signs and started and first.get("lspace") != "0" and (sign == _QUAD or not enclosed)
+        if sign == ":":  # a quantifier's colon has a space after it, and a type's has none
+            is_cut &= quantified and following[0].tag == "mspace"
+        if sign in ("∀", "∃"):
+            enclosed |= started or len(pieces) > 1
+            quantified = True
         if is_cut and not trailing:
             first.set("form", "infix")
             pieces.append([])
         pieces[-1] += unit
-        started = not is_cut and (started or first.tag != "mspace")
+        started = not is_cut and (started or not (first.tag == "mspace" or (first.tag == "mo" and len(unit) == 1)))
         if is_cut and trailing:
             pieces.append([])
     return [piece for piece in pieces if piece]
-
-
-def _spaced(units: Sequence[Nodes], unit: Nodes) -> bool:
-    """Whether a space follows: a quantifier's colon has one, and a type's has none."""
-    return units[units.index(unit) + 1][0].tag == "mspace"
 
 
 def _math(nodes: Nodes) -> str:
@@ -158,11 +183,13 @@ class _Cutter:
         return self.boxes(inside[1:-1], before + head + inside[:1], inside[-1:] + tail + after, depth)
 
     def _row(self, pieces: list[Nodes], before: Nodes, after: Nodes, depth: int) -> str:
+        if len(pieces) == 2 and self.width(before + pieces[0]) <= _NARROW / 4:  # too little for a line of its own
+            return self.boxes(pieces[1], before + pieces[0], after, depth)
         boxes = [
             self.boxes(piece, before if piece is pieces[0] else [], after if piece is pieces[-1] else [], depth + 1)
             for piece in pieces
         ]
-        return f'<span class="box">{"<wbr>".join(boxes)}</span>'
+        return f'<span class="box">{"".join(boxes)}</span>'
 
     def _flat(self, nodes: Nodes) -> Iterator[Element]:
         """The nodes, with wide groups that have no brackets of their own taken apart."""

@@ -12,10 +12,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from certify import __version__
+from certify.errors import harmless
 from certify.library.modules import Item
 from certify.publish import citations
 from certify.publish.site import graph, proofs
-from certify.publish.site.catalogue import Catalogue, Chapter, Entry, Topic, meaning
+from certify.publish.site.catalogue import Catalogue, Chapter, Entry, Topic, meaning, prose
 from certify.publish.site.figures import all_figures
 from certify.publish.site.typeset import Typesetter
 from certify.syntax.blocks import ID
@@ -33,10 +34,12 @@ class Pages:
         self.templates = Environment(
             loader=FileSystemLoader(_HERE / "templates"),
             autoescape=True,
+            finalize=lambda value: harmless(value) if type(value) is str else value,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        self.templates.filters["prose"] = prose
         self.templates.globals.update(
             site=catalogue,
             version=__version__,
@@ -102,7 +105,7 @@ class Pages:
 
     def _mentions(self, text: str) -> Markup:
         """Free text, with each ID in it linked to its page."""
-        parts: list[str] = _MENTION.split(text)
+        parts: list[str] = _MENTION.split(prose(text))
         for position in range(1, len(parts), 2):
             id = parts[position].removeprefix("cert:")
             entry = self.catalogue.entry(self.catalogue.folder.claim(id))

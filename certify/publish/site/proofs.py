@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from certify.errors import InputError
 from certify.library.modules import Item
+from certify.publish.site.mathml import TooDeepError
 from certify.publish.site.typeset import Typesetter
 from certify.syntax import parser, steps
 from certify.syntax.text import RELATION, SUM
@@ -67,11 +68,11 @@ def _free_names(item: Item, proof: tuple[steps.Step, ...]) -> set[str]:
 
 
 def outline(item: Item, typesetter: Typesetter) -> list[Row]:
-    """The steps of a theorem's proof. There are none if it has no written proof, or if that cannot be read."""
+    """The steps of a theorem's proof. There are none if it has no written proof, or one that cannot be typeset."""
     try:
         proof = parser.parse_proof(item.block)
         return _Outline(item, typesetter, _free_names(item, proof)).block(proof)
-    except InputError:
+    except (InputError, TooDeepError):
         return []
 
 

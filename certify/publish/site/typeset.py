@@ -1,5 +1,6 @@
 """Statements, definitions and written expressions as HTML, with each defined name linked to its definition."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -7,17 +8,20 @@ from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
+from certify.errors import InputError
 from certify.kernel.terms import Symbol, Term
 from certify.laws.expressions import parse
 from certify.library.modules import Item, Module
 from certify.publish.site import mathml
 from certify.publish.site.catalogue import Catalogue, Entry, meaning
-from certify.syntax import latex, printing
+from certify.publish.site.mathml import TooDeepError
+from certify.syntax import latex, printing, text
 from certify.syntax.declarations import Clause
-from certify.syntax.notation import Alias, Statement
+from certify.syntax.notation import Alias
 from certify.syntax.tree import Expression
 
 _WORDS = {"for": "For all", "assume": "if", "let": "let", "show": "then", "with": "With"}
+_SETTING = re.compile(r"with (environment|alternative|policy) = ([a-z0-9-]+)(?:\((.*)\))?")
 
 
 class Line(NamedTuple):
@@ -51,7 +55,8 @@ class Printer(latex.Printer):
 
     def _hypothesis(self, clause: Clause) -> str:
         formula = self.render(clause.expression)
-        return f"({formula})" if clause.expression.kind in ("forall", "exists") else formula
+        formula = f"({formula})" if clause.expression.kind in ("forall", "exists") else formula
+        return rf"{self._typesetter.label(clause.name)} \; {formula}" if clause.name else formula
 
 
 class Typesetter:
@@ -80,6 +85,12 @@ class Typesetter:
             self._referents.append(anchor)
         return mathml.reference(self._numbers[item, shown])
 
+    def label(self, name: str) -> str:
+        """LaTeX for the name of a hypothesis."""
+        self._referents.append(Element("span", {"class": "label"}))
+        self._referents[-1].text = f"({name})"
+        return mathml.reference(len(self._referents) - 1)
+
     def formula(self, source: str) -> Markup:
         if source not in self._formulas:
             self._formulas[source] = mathml.typeset(source, self._referents.__getitem__)
@@ -88,19 +99,25 @@ class Typesetter:
     def statement(self, entry: Entry) -> list[Line]:
         """The lines of a statement, printed from its term. There are none if the source cannot be read."""
         stated = entry.stated
-        if stated is None:
-            return _worded(map(self._instance_line, entry.result.statement.splitlines()))
-        return self._lines(stated, entry.item.module if entry.item else None)
-
-    def _lines(self, stated: Statement | Term, module: Module | None) -> list[Line]:
-        written, symbols = printing.statement(stated, latex.identifier)
-        return _worded((kind, self.formula(line)) for kind, line in Printer(self, symbols, module).clauses(written))
+        try:
+            if stated is None:
+                return _worded(map(self._instance_line, entry.result.statement.splitlines()))
+            written, symbols = printing.statement(stated, latex.identifier)
+            clauses = Printer(self, symbols, entry.item.module if entry.item else None).clauses(written)
+            return _worded((kind, self.formula(line)) for kind, line in clauses)
+        except TooDeepError:
+            return _verbatim(entry.result.statement)
 
     def _instance_line(self, line: str) -> tuple[str, Markup]:
         kind, _, rest = line.partition(" ")
-        if kind == "with" or len(rest) > 2000:
+        printer = Printer(self, {}, None)
+        try:
+            if not (found := _SETTING.fullmatch(line)):
+                return kind, self.formula(printer.render(parse(rest)))
+            parameters = rf"\quad {printer.listed(parse(f'[{found[3]}]').args)}" if found[3] else ""
+        except InputError:  # a value too long for a source, or text that is no expression
             return kind, Markup("<code>{}</code>").format(rest)
-        return kind, self.formula(Printer(self, {}, None).render(parse(rest)))
+        return kind, self.formula(rf"\text{{the {found[2]} {found[1]}{',' if parameters else ''}}} {parameters}")
 
     def term(self, term: Term) -> Markup:
         node, symbols = printing.expression(term, None, latex.identifier)
@@ -115,16 +132,23 @@ class Typesetter:
             return []
         declared, symbols = printing.definition(defined, latex.identifier)
         printer = Printer(self, symbols, item.module)
-        lines = [Line("show", "", self.formula(row)) for row in printer.equations(declared)]
+        try:
+            lines = [Line("show", "", self.formula(row)) for row in printer.equations(declared)]
+        except TooDeepError:
+            return _verbatim(text.definition(defined))
         if declared.parameters:
             lines.append(Line("for", "for", self.formula(printer.binders(declared.parameters))))
         return lines
 
     def printer(self, item: Item, names: Iterable[str]) -> Printer:
-        """For what is written in the proof of `item`, where those of `names` that are defined mean their definitions."""
+        """For the written proof of `item`, in which those of `names` that are defined mean their definitions."""
         found = {name: item.module.visible(name, item.block.line) for name in names}
         meanings = {name: meaning(items[0]) for name, items in found.items() if len(items) == 1}
         return Printer(self, {name: m for name, m in meanings.items() if isinstance(m, Symbol)}, item.module)
+
+
+def _verbatim(printed: str) -> list[Line]:
+    return [Line("show", "", Markup("<code>{}</code>").format(line)) for line in printed.splitlines()]
 
 
 def _worded(lines: Iterable[tuple[str, Markup]]) -> list[Line]:

@@ -5,9 +5,9 @@ function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-// Lower case, without accents, and with hyphens as spaces, so that "holder" finds "Hölder".
+// Lower case, without accents, and with hyphens and apostrophes as spaces, so that "holder" finds "Hölder".
 function folded(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[-–_]/g, " ");
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[-–_'’]/g, " ");
 }
 
 function setUpSearch(box, results, main) {
