@@ -1,6 +1,7 @@
 """Reading users' files within a size limit, and writing files so that none is ever left half written."""
 
 import os
+import re
 from pathlib import Path
 
 from certify.errors import InputError
@@ -9,6 +10,11 @@ from certify.errors import InputError
 def shown(path: Path) -> str:
     """A path as messages give it: from the working directory, if it lies there."""
     return str(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def slug(path: Path) -> str:
+    """The name of a file as a part of an ID."""
+    return "-".join(re.findall("[a-z0-9]+", path.stem.lower())) or "unnamed"
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

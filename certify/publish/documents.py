@@ -80,7 +80,7 @@ class Document:
         self.path, self.file = path, shown(path)
         self._data = read_bytes(path, SIZE_LIMIT)
         if b"\0" in self._data or self._data.startswith((b"%PDF-", b"PK\x03\x04")):
-            raise InputError("the file is not UTF-8 text; save it as UTF-8", self.file)
+            raise InputError("the file is binary, is UTF-16 or holds a NUL character; save it as UTF-8 text", self.file)
         self.text = self._data.decode("utf-8", "surrogateescape")
 
     @cached_property
@@ -119,14 +119,15 @@ class Document:
     def _is_citation(self, found: re.Match[str]) -> bool:
         start = found.start()
         before = self.text[max(start - 3, 0) : start]
-        if found["id"].isupper() and not (found["pin"] or "")[:1].isdigit():  # a placeholder, as in cert:ID@HASH
+        is_pinned = (found["pin"] or "")[:1].isdigit()
+        if found["id"].isupper() and not is_pinned:  # a placeholder, as in cert:ID@HASH
             return False
         if found["marked"]:
             if not (_MARK.match(before[-1:]) or _MARK.match(before) or found["marked"] == ":`"):
                 return False
-        elif _IN_WORD.search(before):
+        elif _IN_WORD.search(before) or (not is_pinned and self._place(start) in self._python_code):
             return False
-        return bisect_right(self._switches, start) % 2 == 0 and self._place(start) not in self._python_code
+        return bisect_right(self._switches, start) % 2 == 0
 
     def _plain(self, name: str) -> str:
         """`name` without its escapes. In LaTeX `\\-` is a place to break a line, and elsewhere a hyphen."""

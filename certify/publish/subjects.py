@@ -2,13 +2,12 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from certify.errors import InputError, suggestion
-from certify.files import shown
+from certify.files import shown, slug
 from certify.kernel.terms import Symbol, Term
 from certify.library import Library, entries, format, records, standalone
 from certify.library.folders import Target, files_under
@@ -18,10 +17,6 @@ from certify.library.selection import Selection, is_certificate
 from certify.syntax import text
 
 _PREFIXES = ("claim", "law")
-
-
-def _slug(path: Path) -> str:
-    return "-".join(re.findall("[a-z0-9]+", path.stem.lower())) or "unnamed"
 
 
 def _is_law(data: bytes) -> bool:
@@ -40,7 +35,7 @@ class CertificateFile:
         self.path, self.file = path, shown(path)
         self.data = format.read(path)
         self.kind = "instance" if _is_law(self.data) else "theorem"
-        self.id = f"{_PREFIXES[self.kind == 'instance']}.{_slug(path)}"
+        self.id = f"{_PREFIXES[self.kind == 'instance']}.{slug(path)}"
 
     @cached_property
     def result(self) -> Result:
@@ -110,7 +105,7 @@ class Finder:
         files: dict[str, dict[Path, None]] = {}
         for folder in self._folders:
             for path in files_under(folder, ""):
-                files.setdefault(_slug(path), {})[path] = None
+                files.setdefault(slug(path), {})[path] = None
         return files
 
     def _named(self, name: str) -> list[CertificateFile]:

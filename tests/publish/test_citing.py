@@ -164,3 +164,11 @@ def test_init_works_and_never_overwrites(workspace):
     Path("notes.md").write_text("mine")
     assert workspace.run("init", ".").status == workspace.run("init", "notes.md").status == 2
     assert Path("notes.md").read_text() == "mine" and not Path("certificates").exists()
+
+
+def test_the_pin_decides_between_files_of_one_name(workspace):
+    for folder, claim in {"a": "x^2 >= 0", "b": "x^2 >= -1"}.items():
+        Path(folder).mkdir()
+        assert certify.prove(claim, out=f"{folder}/step.json")
+    Path("a.md").write_text(f"{certify.cite('b/step.json')} cert:claim.step cert:claim.step@{WRONG}")
+    assert [link.status for link in certify.links("a.md", update=True)] == ["ok", "unknown", "unknown"]
