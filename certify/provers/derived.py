@@ -1,6 +1,6 @@
 """Small derived rules of logic, and ways to take propositions apart."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from certify.kernel.logic import apply, assume, discharge, generalize, propagate
@@ -95,10 +95,3 @@ def exists_elim(existence: Theorem, variable: Var, proof: Theorem, search: Searc
         return proof
     chosen = search.use("foundations.choice", predicate, existence)
     return apply(generalize(discharge(proof, [hypothesis]), [variable]), [CHOOSE(predicate)], [chosen])
-
-
-def naming(value: Term, variable: Var, prove: Callable[[Theorem], Theorem | None]) -> Theorem | None:
-    """Run `prove` with the extra fact `variable == value`, for a fresh variable, and then remove that fact."""
-    equation = EQ(variable, value)
-    proof = prove(assume(equation))
-    return proof and apply(generalize(discharge(proof, [equation]), [variable]), [value], [same(value, value)])
