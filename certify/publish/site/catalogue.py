@@ -216,9 +216,9 @@ class Catalogue:
                     topic.named = [id.text() for id in described["headlines"].items()]
         return self._topics[folder, name]
 
-    def _rank(self, topic: Topic) -> tuple[bool, int, str]:
+    def _rank(self, topic: Topic) -> tuple[bool, int, bool, str]:
         listed = [*_topics_in(self._settings[self.folder.bundled if topic.borrowed else self.folder]), topic.name]
-        return topic.borrowed, listed.index(topic.name), topic.name
+        return topic.borrowed, listed.index(topic.name), not topic.chapters, topic.name
 
     def entry(self, item: Item | None) -> Entry | None:
         return self._of.get(item) if item else None

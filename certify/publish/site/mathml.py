@@ -13,7 +13,7 @@ from functools import cache
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from markupsafe import Markup
-from math_core import LatexToMathML
+from math_core import LatexError, LatexToMathML
 
 Nodes = list[Element]
 
@@ -38,8 +38,8 @@ _CUTS = (
 )
 
 
-class TooDeepError(Exception):
-    """A browser could not show the formula faithfully."""
+class TypesettingError(Exception):
+    """The formula has no MathML that a browser would show faithfully."""
 
 
 def reference(number: int) -> str:
@@ -49,7 +49,10 @@ def reference(number: int) -> str:
 
 def parse(latex: str) -> Element:
     """The `math` element for a formula."""
-    text = _CONVERTER.convert_with_local_state(latex, displaystyle=True)
+    try:
+        text = _CONVERTER.convert_with_local_state(latex, displaystyle=True)
+    except LatexError as error:
+        raise TypesettingError(str(error)) from None
     root = fromstring(_ENTITY.sub(lambda found: html.unescape(found[0]), text))
     root.attrib = {}
     for node in list(root.iter()):
@@ -85,7 +88,7 @@ def typeset(latex: str, referent: Callable[[int], Element]) -> Markup:
     """HTML for a formula, with each `reference` replaced by the element that `referent` gives."""
     root = parse(latex)
     if _depth(root) > _DEPTH:
-        raise TooDeepError
+        raise TypesettingError("the formula is nested too deeply")
     for node in list(root.iter("mtext")):
         if node.text and node.text.isdigit():
             node.append(referent(int(node.text)))

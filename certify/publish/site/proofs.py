@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from certify.errors import InputError
 from certify.library.modules import Item
-from certify.publish.site.mathml import TooDeepError
+from certify.publish.site.mathml import TypesettingError
 from certify.publish.site.typeset import Typesetter
 from certify.syntax import parser, steps
 from certify.syntax.text import RELATION, SUM
@@ -72,7 +72,7 @@ def outline(item: Item, typesetter: Typesetter) -> list[Row]:
     try:
         proof = parser.parse_proof(item.block)
         return _Outline(item, typesetter, _free_names(item, proof)).block(proof)
-    except (InputError, TooDeepError):
+    except (InputError, TypesettingError):
         return []
 
 

@@ -14,7 +14,7 @@ from certify.laws.expressions import parse
 from certify.library.modules import Item, Module
 from certify.publish.site import mathml
 from certify.publish.site.catalogue import Catalogue, Entry, meaning
-from certify.publish.site.mathml import TooDeepError
+from certify.publish.site.mathml import TypesettingError
 from certify.syntax import latex, printing, text
 from certify.syntax.declarations import Clause
 from certify.syntax.notation import Alias
@@ -105,7 +105,7 @@ class Typesetter:
             written, symbols = printing.statement(stated, latex.identifier)
             clauses = Printer(self, symbols, entry.item.module if entry.item else None).clauses(written)
             return _worded((kind, self.formula(line)) for kind, line in clauses)
-        except TooDeepError:
+        except TypesettingError:
             return _verbatim(entry.result.statement)
 
     def _instance_line(self, line: str) -> tuple[str, Markup]:
@@ -134,7 +134,7 @@ class Typesetter:
         printer = Printer(self, symbols, item.module)
         try:
             lines = [Line("show", "", self.formula(row)) for row in printer.equations(declared)]
-        except TooDeepError:
+        except TypesettingError:
             return _verbatim(text.definition(defined))
         if declared.parameters:
             lines.append(Line("for", "for", self.formula(printer.binders(declared.parameters))))
@@ -155,6 +155,12 @@ def _worded(lines: Iterable[tuple[str, Markup]]) -> list[Line]:
     worded: list[Line] = []
     for kind, run in groupby(lines, key=lambda line: line[0]):
         for position, (_, formula) in enumerate(run):
-            word = "and" if position else "" if kind == "show" and not worded else _WORDS[kind]
+            word = (
+                "and"
+                if position
+                else ""
+                if kind == "show" and all(line.kind == "for" for line in worded)
+                else _WORDS[kind]
+            )
             worded.append(Line(kind, word.lower() if worded else word.capitalize(), formula))
     return worded
