@@ -54,7 +54,7 @@ def derivative(term: Term, variable: Var) -> Derivative:
             return _ZERO
         if term not in slopes:
             spend(4)
-            if term.symbol not in _SMOOTH or term.type is not REAL or term.args[0].type is not REAL:
+            if term.symbol not in _SMOOTH or term.args[0].type is not REAL:
                 raise RuleError("derivative", f"{variable.name} occurs under an operation that is not smooth", term)
             slopes[term] = chain_rule(term, term.args[0], term.args[-1], slope(term.args[0]), slope(term.args[-1]))
         return slopes[term]

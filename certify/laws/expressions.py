@@ -147,7 +147,10 @@ class Evaluator:
             return None
         if binder.args[1].kind != "list" or len(binder.args[1].args) != 1:
             return None
-        return Field(show(self.value(binder.args[1].args[0]))).integer(0, _MAX_RANGE)
+        size = self.value(binder.args[1].args[0])
+        if isinstance(size, Real):
+            raise binder.error("the size of a range must be a whole number")
+        return Field(size).integer(0, _MAX_RANGE)
 
 
 def _parts(node: Expression) -> list[Expression]:

@@ -18,6 +18,8 @@ MAX_FILE_BYTES = 4_000_000
 MAX_HORIZON = 1_000_000
 MAX_ARMS = 1_000
 MAX_PRIOR = 10_000
+MAX_EXCESS_BITS = 200_000  # The horizon times the bits that a probability has beyond the ordinary.
+_ORDINARY_BITS = 128
 
 ENVIRONMENTS = {
     "bernoulli": ("means",),
@@ -90,12 +92,12 @@ def read_instance(fields: Field) -> Instance:
     """The instance that `fields` describe."""
     fields.allow(KEYS)
     horizon = fields["horizon"].integer(0, MAX_HORIZON)
-    environment, symbols = _environment(fields["environment"])
+    environment, symbols = _environment(fields["environment"], horizon)
     threshold = fields["threshold"].number() if "threshold" in fields else None
     information_ratio = "information_ratio" in fields and fields["information_ratio"].boolean()
     alternative = None
     if "alternative" in fields:
-        alternative, other_symbols = _environment(fields["alternative"])
+        alternative, other_symbols = _environment(fields["alternative"], horizon)
         if symbols or other_symbols:
             fields["alternative"].fail("KL and total variation need numbers, not symbols, for the means")
         if alternative.arms != environment.arms:
@@ -125,7 +127,7 @@ def _kind(table: Field, kinds: Mapping[str, tuple[str, ...]]) -> str:
     return kind
 
 
-def _environment(table: Field) -> tuple[Environment, tuple[str, ...]]:
+def _environment(table: Field, horizon: int) -> tuple[Environment, tuple[str, ...]]:
     environment: Environment
     symbols: tuple[str, ...] = ()
     match _kind(table, ENVIRONMENTS):
@@ -152,6 +154,10 @@ def _environment(table: Field) -> tuple[Environment, tuple[str, ...]]:
             environment = Signs()
     if environment.arms > MAX_ARMS:
         table.fail(f"there are more than {MAX_ARMS:,} arms")
+    parts = environment.components if isinstance(environment, Mixture) else [environment]
+    chances = [p for part in parts if isinstance(part, Independent) for law in part.laws for p in law.values()]
+    if any(isinstance(p, fmpq) and horizon * (p.height_bits() - _ORDINARY_BITS) > MAX_EXCESS_BITS for p in chances):
+        table.fail("a probability has too many digits for exact values over this horizon; round it")
     return environment, symbols
 
 

@@ -2,12 +2,14 @@
 
 from typing import Literal
 
+from certify.kernel.lock import exclusive
 from certify.library.folders import Target
 from certify.publish.citations import Citation, citation
 from certify.publish.links import Links, check
 from certify.publish.subjects import Finder
 
 
+@exclusive
 def cite(
     target: Target,
     format: Literal["markdown", "latex", "rst", "bibtex"] = "markdown",
@@ -23,6 +25,7 @@ def cite(
     return citation(Finder.here(library).named(target), format, url)
 
 
+@exclusive
 def links(
     *paths: Target, library: Target | None = None, update: bool = False, pin: bool = False, require_pins: bool = False
 ) -> Links:

@@ -100,3 +100,11 @@ def test_the_statement_of_monotonicity(strict, order, sign):
 def test_the_ends_are_fixed_and_nothing_is_loose(arguments):
     with pytest.raises(RuleError, match="increasing"):
         increasing(*arguments, 0)
+
+
+@pytest.mark.parametrize(
+    ("term", "end", "reason"), [(bound(0, REAL), b, "loose bound variable"), (x, bound(0, REAL), "an end")]
+)
+def test_a_loose_variable_is_named_as_the_fault(term, end, reason):
+    with pytest.raises(RuleError, match=reason):
+        increasing(term, x, a, end, 0)

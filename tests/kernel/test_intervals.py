@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from certify.kernel import limits
 from certify.kernel import symbols as s
 from certify.kernel.errors import LimitError, RuleError
-from certify.kernel.intervals import DomainError, Interval, enclose, enclosure
+from certify.kernel.intervals import Comparison, DomainError, Evaluator, Interval, enclose, enclosure
 from certify.kernel.logic import assume
 from certify.kernel.terms import Num, app, number, var
 from certify.kernel.types import INT, REAL, function
@@ -218,3 +218,18 @@ def test_limits_and_the_global_precision():
     with pytest.raises(DomainError):
         enclosure(s.LOG(n(0)), 777)
     assert ctx.prec == before
+
+
+def test_only_numbers_are_enclosed():
+    with pytest.raises(DomainError):
+        enclosure(s.SQRT())
+    with pytest.raises(DomainError):
+        enclose(s.LE(app(s.NEG(f), x), n(0)), [f, x])
+    with pytest.raises(RuleError, match="not a comparison"):
+        enclose(s.LE(n(0)))
+
+
+@pytest.mark.parametrize("variables", [[], [x]])
+def test_the_mean_value_form_needs_the_slope_in_every_variable(variables):
+    box = {x: Interval(arb(1), arb(2)), y: Interval(arb(-1), arb(1))}
+    assert not Comparison(s.GE(s.ADD(x, y), n(1)), variables).holds(box, Evaluator(64))

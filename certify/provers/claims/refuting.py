@@ -58,7 +58,7 @@ def refute(claim: Claim, point: Point, search: Search) -> Theorem | None:
         general = discharge(transport(assume(expanded), claim.expansion(body)), [*equations, expanded])
         identities = [propagate(substitute(equation, values), []) for equation in equations]
         proof = apply(generalize(general, list(values)), list(values.values()), [*identities, proof])
-    return _exists(values, conjunction([*equations, body]), proof) if values else proof
+    return _exists(values, conjunction([*equations, body]), proof) if values else propagate(body, [proof])
 
 
 def _exists(values: dict[Var, Term], body: Term, proof: Theorem) -> Theorem:

@@ -1,0 +1,122 @@
+"""What a reader sees is what was checked, and a certificate does not depend on how it is printed."""
+
+import random
+
+import pytest
+from flint import fmpq
+
+import certify
+from certify.kernel import symbols as s
+from certify.kernel.logic import propagate
+from certify.kernel.terms import number
+from certify.kernel.types import PROP
+from certify.library import standalone
+from certify.library.modules import LEMMAS
+from certify.syntax import blocks, parser, text
+
+from ..syntax.conftest import Sources
+from ..syntax.test_round_trip import Generator
+
+
+def test_every_bundled_statement_and_definition_reads_back(library):
+    for item in (item for module in library.folder.modules.values() for item in module.items):
+        scope = item.scope()
+        if item.kind in LEMMAS:
+            statement = item.statement()
+            (block,) = blocks.split("theorem t\n  " + text.statement(statement).replace("\n", "\n  "), "")
+            assert scope.statement(parser.parse_declaration(block)).term is statement.term
+            assert scope.term(parser.parse_expression(text.show(statement.term)), PROP) is statement.term
+        elif item.kind == "define":
+            (block,) = blocks.split(text.definition(symbol := item.module.meaning(item)), "")
+            assert scope.define(parser.parse_declaration(block)) is symbol
+
+
+def test_random_statements_read_back(size, report):
+    sources, count = Sources(), size(300, 30_000)
+    for seed in range(count):
+        term = Generator(random.Random(f"audit {seed}"), sources).statement()
+        assert sources.scope.term(parser.parse_expression(text.show(term))) is term
+    report(f"round trip: {count:,} random statements read back as the same term")
+
+
+def test_a_file_cannot_state_what_no_text_can_say(tmp_path):
+    """The order has no meaning on propositions, so the parser refuses it, and a reader would guess one."""
+    odd = s.LE(s.TRUE, s.FALSE)
+    standalone.write(tmp_path / "odd.json", propagate(s.OR(odd, s.NOT(odd)), []))
+    assert "reads as what was proved" in certify.check(tmp_path / "odd.json")[0].reason
+    standalone.write(tmp_path / "plain.json", propagate(s.LT(number(fmpq(-1, 3)), number(0)), []))
+    assert certify.check(tmp_path / "plain.json")
+
+
+INSTANCE = """instance a.law
+  horizon = 2
+  threshold = "1 + log(2)"
+  claims = ["{}"]
+  environment.kind = "signs"
+  policy.kind = "ftl"
+"""
+DISGUISES = {
+    "kl": "define kl(p q : real) : real = 7\ntheorem a.b\n  show kl(1/2, 1/2) == 7\nproof by kl",
+    "gap": "define gap : real = 7\ndefine outer : real = gap\ntheorem a.b\n  show outer == 7\nproof by outer, gap",
+    "Policy": "type Policy = int\ntheorem a.b\n  for p : Policy\n  show p < 1 -> p <= 0",
+}
+
+
+@pytest.mark.parametrize("name", DISGUISES)
+def test_a_library_name_with_another_meaning_is_pointed_out(workspace, name):
+    workspace.write("a.cert", DISGUISES[name])
+    workspace.build()
+    for command in ("check", "cite"):
+        assert f"this {name} is not the one that the bundled library defines" in workspace.run(command, "a.b").err
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "define sum(n : int, f : int -> real) : real = 0",
+        "define exp(x : real) : real = 0",
+        "define pi : real = 3",
+        "define π : real = 3",
+        "type real = int",
+        "define \u0435xp(x : real) : real = 0",
+        "define \uff45xp(x : real) : real = 0",
+        "define ex\u200bp(x : real) : real = 0",
+        "define l\u03bfg(x : real) : real = 0",
+        "define \U0001d452xp(x : real) : real = 0",
+        'define f : real "\u202eproved" = 0',
+        "theorem minimax.lower-bound\n  show 1 <= 2",
+        "postulate foundations.choice\n  show 1 <= 0",
+    ],
+)
+def test_what_could_pass_for_something_else_is_refused(workspace, source):
+    workspace.write("a.cert", source)
+    assert workspace.run("regenerate").status in (1, 2)
+
+
+@pytest.mark.parametrize("name", ["pi", "exp", "sum", "true"])
+def test_a_variable_is_not_printed_under_the_name_of_a_constant(workspace, name):
+    workspace.write("a.cert", f"theorem a.b\n  show exists {name} : real, {name} == 3\nproof\n  take 3")
+    if certify.regenerate():
+        assert f"{name} == 3" not in certify.check()[0].statement
+
+
+def test_a_range_that_is_nearly_whole_is_not_rounded(workspace):
+    workspace.write("a.cert", INSTANCE.format("forall i in [2 + exp(-100)], i < 2"))
+    assert "whole number" in workspace.run("regenerate").err
+
+
+def test_certificates_and_pins_outlive_a_change_of_the_printer(built, monkeypatch):
+    built.write("law.cert", INSTANCE.format("expected_regret <= 1 + 1/2"))
+    built.build()
+    certify.prove("x^2 + 1 >= 2*x", out="certificates/claim.json", timeout=60)
+    ids = ["top.quad", "a.law", "claim.claim"]
+    before, pins, render = certify.check(), [certify.cite(id).pin for id in ids], text.render
+
+    def bracketed(node, *levels):
+        return f"( {render(node)} )" if node.kind == "+" or node.kind == "chain" else render(node, *levels)
+
+    monkeypatch.setattr(text, "render", bracketed)
+    after = certify.check()
+    assert after and len(after) == 5
+    assert all(old.statement != new.statement for old, new in zip(before, after, strict=True))
+    assert [certify.cite(id).pin for id in ids] == pins
