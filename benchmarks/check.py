@@ -14,11 +14,11 @@ SINGLE = Claim("single", (), (), "16/27 <= exp(-1/2)", "true")
 
 
 def _race(bench: Bench, name: str, cases: list[Claim]) -> tuple[int, Timing, Timing]:
-    """The number of claims that both tools prove, and the time of one process of each on all of those."""
+    """The number of claims that both tools decide, and the time of one process of each on all of those."""
     (bench.folder / name).mkdir()
     script = [coq.PREAMBLE]
     for number, (claim, lemma) in enumerate(coq.lemmas(bench, cases).items()):
-        if bench.once(*claim.command(f"--out={name}/{number}.json"), statuses=None).output.startswith("proved"):
+        if bench.once(*claim.command(f"--out={name}/{number}.json"), statuses=None).output.startswith(("proved", "refuted")):
             script.append(lemma)
     (bench.folder / f"{name}.v").write_text("".join(script))
     return len(script) - 1, bench.best("coqc", f"{name}.v"), bench.best(CERTIFY, "check", name)
@@ -34,9 +34,9 @@ def beside_coq(bench: Bench) -> Iterator[str]:
 
     yield from heading("what is checked", "Coq s", "certify s", "times faster", "Coq MB", "certify MB")
     yield compare(f"`{SINGLE.claim}`", *_race(bench, "single", [SINGLE])[1:])
-    true = [claim for claim in claims.read(bench) if claim.truth == "true"][:: bench.every]
-    count, slow, fast = _race(bench, "batch", true)
-    yield compare(f"the {count} of {len(true)} true claims that both prove", slow, fast)
+    cases = claims.read(bench)[:: bench.every]
+    count, slow, fast = _race(bench, "batch", cases)
+    yield compare(f"the {count} of {len(cases)} claims that both decide", slow, fast)
     yield compare("the whole library, beside that same Coq run", slow, bench.best(CERTIFY, "check"))
 
 

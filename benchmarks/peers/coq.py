@@ -1,4 +1,7 @@
-"""Claims as Coq lemmas, each closed by one call of `lra`, `nra` or `interval`. Integer variables become real."""
+"""Claims as Coq lemmas, each closed by one call of `lra`, `nra` or `interval`.
+
+Integer variables become real. Of a false claim without variables, the lemma is the opposite comparison.
+"""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +11,14 @@ from typing import Any
 from benchmarks.claims import Claim
 from benchmarks.measuring import Bench
 from benchmarks.peers.solvers import constant
+from certify import InputError
 
 PREAMBLE = "Require Import Reals Lra Psatz.\nFrom Interval Require Import Tactic.\nOpen Scope R_scope.\n"
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/", "eq": "=", "le": "<=", "lt": "<", "ge": ">=", "gt": ">"}
-_INFIX |= {"and": "/\\", "or": "\\/", "implies": "->"}
+_INFIX |= {"and": "/\\", "or": "\\/", "implies": "->", "ne": "<>"}
 _PREFIX = {"neg": "-", "not": "~", "real": "", "pi": "PI", "log": "ln", "abs": "Rabs", "min": "Rmin", "max": "Rmax"}
 _PREFIX |= {"pow": "Rpower", "rpow": "Rpower"} | {name: name for name in ("sqrt", "exp", "cosh", "sinh", "tanh")}
+_OPPOSITE = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne"}
 _TACTIC_SECONDS = 2
 
 
@@ -31,10 +36,14 @@ def _term(tree: list[Any], variables: list[str]) -> str:
 
 
 def _attempts(claim: Claim) -> tuple[str, list[str]]:
-    """The lemma's statement with the start of its proof, and the tactics to try, cheapest first."""
+    """The lemma's statement with the start of its proof, and the tactics to try, cheapest first. Or a `KeyError`."""
     problem = claim.problem()
     variables = [*problem["variables"]]
     names = [f"x{index}" for index in range(len(variables))]
+    if claim.truth != "true":
+        if variables or claim.truth != "false":
+            raise KeyError(claim.truth)
+        problem["claim"][0] = _OPPOSITE[problem["claim"][0]]
     body = " -> ".join(_term(tree, variables) for tree in [*problem["assume"], problem["claim"]])
     tactics = ["lra", "interval", "nra", "interval with (i_prec 200)"]
     if names:
@@ -55,7 +64,7 @@ def lemmas(bench: Bench, claims: Sequence[Claim]) -> dict[Claim, str]:
     for number, claim in enumerate(claims):
         try:
             start, tactics = _attempts(claim)
-        except KeyError:
+        except (KeyError, InputError):
             continue
         tries = [
             f'timeout {_TACTIC_SECONDS} ({tactic}); idtac "closed {number} {i}"' for i, tactic in enumerate(tactics)
