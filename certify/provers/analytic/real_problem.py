@@ -22,7 +22,7 @@ from certify.provers.derived import by_cases, negate, restate, transport
 from certify.provers.ground.atoms import ZERO_TERM, value_of
 from certify.provers.search import Effort, Search
 
-_INTEGER_SPLITS = 8
+_INTEGER_SPLITS = 12
 _RESTRICTED = (s.SQRT, s.RPOW, s.LOG)
 
 
@@ -108,7 +108,7 @@ class RealProblem:
         stated = {fact_of(theorem.conclusion): theorem for theorem in problem}
         if not stated:
             raise StuckError
-        suspect, *others = stated
+        suspect, *others = stated if self.denies else sorted(stated, key=lambda fact: -weight(fact.term))
         extension = self._extension(others)
         if not extension.domain.samples.count:
             others.sort(key=lambda fact: weight(fact.term))
@@ -150,15 +150,15 @@ class RealProblem:
         """Cut away a point where the goal fails but an integer is fractional."""
         signs = domain.samples.signs(goal.term)
         failing = [index for index, sign in enumerate(signs) if sign == -1 or (sign == 0 and goal.strict)]
+        values = {variable: [domain.samples.values(variable)[index] for index in failing] for variable in self.integers}
         self._splits += 1
-        if self._splits <= _INTEGER_SPLITS and failing:
-            for variable in self.integers:
-                values = [domain.samples.values(variable)[index] for index in failing]
-                if not all(is_moderate(value) and not value.is_integer() for value in values):
-                    continue
-                floors = {rounded(value, PRECISION).floor() for value in values}
-                if len(floors) <= 3:
-                    floor = int(min(floors))
+        if self._splits <= _INTEGER_SPLITS and all(
+            any(not x.is_integer() for x in row) for row in zip(*values.values(), strict=True)
+        ):
+            for variable, column in values.items():
+                floors = {rounded(x, PRECISION).floor() for x in column if is_moderate(x) and not x.is_integer()}
+                if 0 < len(floors) <= 3 and all(map(is_moderate, column)):
+                    floor = int(sorted(floors)[len(floors) // 2])
                     cases = [s.GE(variable, number(floor + 1)), s.LE(variable, number(floor))]
                     return self._one_of(cases, [assume(s.OR(*cases))], problem)
         if self.integers and failing:

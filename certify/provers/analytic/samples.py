@@ -16,6 +16,7 @@ from certify.provers.ground.atoms import ZERO_TERM, value_of
 PRECISION = 256
 _ZERO, _ONE, _NOTHING, _TINY = arb(0), arb(1), arb("nan"), arb(2) ** -100
 _ROUNDS, _COINCIDENCES = 6, 8
+_HAIR = arb(2) ** -20  # how near a sample comes to a strict bound
 _EXTREME = arb(60)  # beside the exponential of more than this, a nonzero value can look like zero
 Column = list[arb]
 
@@ -199,8 +200,10 @@ def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str, e
         low, high = lows[index], highs[index]
         twins = [other[index] for other in earlier[index // 4 % max(len(earlier), 1) :][:1]]
         twins = [twin for twin in twins if (low is None or low[0] < twin) and (high is None or twin < high[0])]
-        edges = [end[0] for end in (low, high)[:: 1 if index & 2 else -1] if end and not end[1]]
-        column[index] = [*(edges + twins if index & 1 else twins + edges[: len(earlier)]), column[index]][0]
+        ends = [(end, side) for end, side in ((low, 1), (high, -1))[:: 1 if index & 2 else -1] if end]
+        width = high[0] - low[0] if low and high else _ONE
+        edges = [(end + side * width * _HAIR).mid() if strict else end for (end, strict), side in ends]
+        column[index] = [*(edges if index & 1 else twins + edges[: len(earlier)]), *twins, column[index]][0]
     return column
 
 

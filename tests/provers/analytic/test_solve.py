@@ -1,0 +1,112 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from certify.library import Library
+from certify.library.encoding import Encoder
+from certify.provers.search import MissingLemmaError
+
+# Steps in the style of bandit and concentration papers, model-labelled as true. The benchmark runs them all.
+CLAIMS = (Path(__file__).parents[3] / "benchmarks" / "transcendental.jsonl").read_text(encoding="utf-8").splitlines()
+UNDECIDED = {f"step-{number}" for number in (85, 148, 284, 288, 294, 297, 311)}
+STEPS = [
+    f"{step['claim']} | {'; '.join(step['assume'])} | {' '.join(step['ints'])}"
+    for step in map(json.loads, CLAIMS[::3])
+    if step["id"] not in UNDECIDED
+]
+KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"
+UNRELATED = "; ".join(f"f({i}) <= f({i + 1}) + exp(g({i + 10}))" for i in range(3, 40))
+
+
+@pytest.mark.parametrize("line", STEPS)
+def test_steps_from_papers(attempt, line):
+    assert attempt(line).run()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "exp(-eta*f(x)) <= 1 - eta*f(x) + eta^2*f(x)^2/2 | eta > 0; f(x) >= 0",
+        "exp(-eta*f(t + 1)) == exp(-eta*f(t))*exp(-eta*g(t)) | f(t + 1) == f(t) + g(t)",
+        "log(f(t + 1)) - log(f(t)) <= -eta*g(t) | f(t) > 0; f(t + 1) > 0; f(t + 1) <= f(t)*(1 - eta*g(t))",
+        "-eta*g(i) <= log(f(n)) | exp(-eta*g(i)) <= f(n) | i n",
+        "f(x)*log(f(x)/g(x)) >= f(x) - g(x) | f(x) > 0; g(x) > 0",
+        "log(f(x)/g(x)) == y | g(x) > 0; f(x)/g(x) == exp(y)",
+        "exp(-eta*f(x)) <= delta | eta > 0; delta > 0; f(x) >= log(1/delta)/eta",
+        f"log(1 + g(x)) <= g(x) | g(x) >= 0; {UNRELATED}",
+        "log(1 + x) <= c | 0 <= x <= a; a <= b; b <= c",
+        "exp(if x < y then x else y) <= exp(x)",
+        "false | exp(x) < 1 + x",
+        "false | x > 0; y >= 0; log(x + y) < log(x)",
+        "exp(x) != x",
+        "x == 0 | exp(x) == 1",
+        "ceil(log(k)/log(2)) <= 2*log(k) | k >= 2 | k",
+        "sqrt(5 + 2*sqrt(6)) == sqrt(2) + sqrt(3)",
+        "m^n >= 1 | m >= 1; n >= 0 | m n",
+        "floor(log(1000)/log(10)) == 3",
+        "ceil(log(2^400)/log(4)) == 200",
+        "floor(log(2^400 - 1)/log(2)) == 399",
+    ],
+)
+def test_opaque_atoms_integers_and_other_shapes_of_goal(attempt, line):
+    assert attempt(line).run()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "exp(x) > 1 + x",
+        "exp(x) <= 1 + x + x^2 | x <= 1.7933",
+        "cosh(x) <= exp((1/2 - 10^(-30))*x^2)",
+        f"{KL} >= (2 + 10^(-20))*(p - q)^2 | 0 < p < 1; 0 < q < 1",
+        "log(x) <= x - 1 | x >= 0",
+        "log(x*y) == log(x) + log(y) | x*y > 0",
+        "-1/x <= -1/y | x <= y; x != 0; y != 0",
+        "log(n)/n <= log(3)/3 | n >= 1",
+        "exp(f(x)) <= exp(f(y)) | x <= y",
+        "floor(log(1000)/log(10)) == 2",
+        "sqrt(2*log(9)/2) > sqrt(2*log(3))",
+        "x^(1/3) >= 0",
+    ],
+)
+def test_what_is_false_or_undefined_is_not_proved(attempt, line):
+    assert attempt(line, 5000).run() is None
+
+
+def test_a_plainly_false_goal_is_given_up_at_once(attempt):
+    false = attempt("log(1 + x) <= x*y | x > 0; y > 0", 10_000)
+    assert false.run() is None
+    assert false.search.work > 9_800
+
+
+def test_the_named_inequalities_are_not_needed_for_the_easier_ones_among_them(attempt):
+    def laws_only(name):
+        if Library.bundled().item(name).module.name == "analysis/inequalities":
+            raise MissingLemmaError(name)
+        return Library.bundled().theorem(name)
+
+    for line in [f"{KL} >= 2*(p - q)^2 | 0 < p < 1; 0 < q < 1", "1 - p + p*exp(t) <= exp(p*t + t^2/8) | 0 <= p <= 1"]:
+        assert attempt(line, lemma=laws_only).run()
+
+
+def test_a_named_inequality_is_cited_where_it_matches(attempt):
+    encoder = Encoder(str)
+    encoder.proof(attempt(f"n*{KL} >= n*(p - q)^2 | 0 < p < 1; 0 < q < 1; n > 0").run())
+    assert ["cite", "analysis.pinsker"] in encoder.steps
+
+
+def test_notes_say_what_was_tried_and_what_is_open(attempt):
+    stuck = attempt("cosh(x) <= exp((1/2 - 10^(-30))*x^2) | 0 <= x <= 1", 5000)
+    assert stuck.run() is None
+    assert {"tried bisection", "bisection left a neighbourhood of x = 0 open"} <= set(stuck.search.notes)
+
+
+def test_a_proof_and_its_cost_do_not_depend_on_earlier_searches(attempt):
+    def rows(line):
+        made, encoder = attempt(line), Encoder(str)
+        encoder.proof(made.run())
+        return encoder.terms, encoder.steps, made.search.work
+
+    lines = STEPS[::15]
+    assert [rows(line) for line in lines] == [rows(line) for line in reversed(lines)][::-1]
