@@ -32,7 +32,9 @@ def _print(result: Result, *, with_statement: bool) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with progress("checking") as advance:
-        report = reports.check(Selection(arguments.targets, arguments.library), jobs=arguments.jobs, advance=advance)
+        selection = Selection(arguments.targets, arguments.library)
+        shown = arguments.json or sum(item.kind == "theorem" for item in selection.items()) <= _BRIEF
+        report = reports.check(selection, jobs=arguments.jobs, advance=advance, statements=shown)
     if arguments.json:
         say_json(msgspec.to_builtins(report))
     told = set()

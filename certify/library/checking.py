@@ -242,11 +242,14 @@ class Library:
 
     def readable(self, item: Item, written: str) -> bool:
         """Whether the text that an entry holds for its readers says what the source says."""
-        if written == self.printed(item):
-            return True
-        if item.kind == "instance":
-            return entries.parses_as(written, self.printed(item))
-        return item.kind in LEMMAS and entries.reads_as(written, item.statement().term, item.scope())
+        if item.kind not in LEMMAS:
+            printed = self.printed(item)
+            return written == printed or (item.kind == "instance" and entries.parses_as(written, printed))
+        return (  # the cheapest test first: reading a text costs less than printing one
+            written == self._printed.get(item)
+            or entries.reads_as(written, item.statement().term, item.scope())
+            or written == self.printed(item)
+        )
 
     def require_definitions(self, names: Names, entry: Entry) -> None:
         for definition in names.mentioned(entry):
@@ -255,9 +258,9 @@ class Library:
                 root = known or f"{definition.name} at {definition.place} ({fault})"
                 raise RejectionError(f"it rests on a definition that is rejected: {root}", root)
 
-    def result(self, item: Item) -> Result:
+    def result(self, item: Item, with_statement: bool = True) -> Result:
         theorem, fault, written = self.outcome(item)
-        statement = self.printed(item)
+        statement = self.printed(item) if with_statement else ""
         if fault is None and not self.readable(item, written):
             fault = stale("the statement written in the certificate is not the one in the source")
         warning = None if fault or item.kind not in CLAIMS else "; ".join(self._lookalikes(item)) or None

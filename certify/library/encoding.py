@@ -18,6 +18,18 @@ def premises_of(theorem: Theorem) -> Iterator[Theorem]:
                 yield part
 
 
+def in_order(theorem: Theorem) -> Iterator[Theorem]:
+    """The steps that `theorem` needs, each once and after its premises, ending with its own."""
+    pending, seen = [theorem], set()
+    while pending:
+        missing = [premise for premise in premises_of(pending[-1]) if premise not in seen]
+        if missing:
+            pending += reversed(missing)
+        elif (step := pending.pop()) not in seen:
+            seen.add(step)
+            yield step
+
+
 class Encoder:
     """Collects the tables of one certificate. `name_of` gives the name under which a constant is stored."""
 
@@ -55,19 +67,13 @@ class Encoder:
         return [self.term(part) for part in (term.head, *term.args)]
 
     def proof(self, theorem: Theorem) -> None:
-        """Add the steps that `theorem` needs, each once, ending with its own."""
-        pending = [theorem]
-        while pending:
-            step = pending[-1]
-            missing = [premise for premise in premises_of(step) if premise not in self._indices]
-            if missing:
-                pending += reversed(missing)
-            elif pending.pop() not in self._indices:
-                arguments = step.arguments if step.rule == "cite" else self._write(RULES[step.rule][1], step.arguments)
-                row = [step.rule, *arguments]
-                self._indices[step] = self._rows.setdefault(repr(row), len(self.steps))
-                if self._indices[step] == len(self.steps):
-                    self.steps.append(row)
+        """Add the steps of `theorem`."""
+        for step in in_order(theorem):
+            arguments = step.arguments if step.rule == "cite" else self._write(RULES[step.rule][1], step.arguments)
+            row = [step.rule, *arguments]
+            self._indices[step] = self._rows.setdefault(repr(row), len(self.steps))
+            if self._indices[step] == len(self.steps):
+                self.steps.append(row)
 
     def _write(self, shape: Shape, value: Any) -> Any:
         if isinstance(shape, list):

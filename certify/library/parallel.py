@@ -47,9 +47,9 @@ class _Borrowing(Library):
         self._loans.add(item.key)
         return given(_LOAN, item.key, self.expected(item).parts[0])
 
-    def provisional(self, item: Item) -> _Provisional:
+    def provisional(self, item: Item, statements: bool) -> _Provisional:
         self._loans.clear()
-        result, theorem = self.result(item), self.outcome(item).theorem
+        result, theorem = self.result(item, statements), self.outcome(item).theorem
         premises = theorem.rests_on if theorem else frozenset()
         return _Provisional(result, premises, frozenset(self._loans | {p.name for p in premises if p.kind == _LOAN}))
 
@@ -62,9 +62,9 @@ def _opened(jobs: tuple[Job, ...]) -> tuple[_Borrowing, list[Item]]:
     return _Borrowing(items), items
 
 
-def _work(jobs: tuple[Job, ...], share: range) -> dict[str, _Provisional]:
+def _work(jobs: tuple[Job, ...], statements: bool, share: range) -> dict[str, _Provisional]:
     library, items = _opened(jobs)
-    found = {item.key: library.provisional(item) for item in items[share.start : share.stop]}
+    found = {item.key: library.provisional(item, statements) for item in items[share.start : share.stop]}
     return {key: each for key, each in found.items() if each.result.verdict != "rejected"}
 
 
@@ -82,14 +82,16 @@ def _repaid(found: Mapping[str, _Provisional]) -> dict[str, frozenset[Premise]]:
     return settled
 
 
-def accepted(selection: Selection, processes: int, advance: Callable[[int, int], None] | None) -> dict[Item, Result]:
+def accepted(
+    selection: Selection, processes: int, advance: Callable[[int, int], None] | None, statements: bool = False
+) -> dict[Item, Result]:
     """The results of those selected blocks that are found to check."""
     items, found = selection.items(), {}
     if not items:
         return {}
     size = -(-len(items) // (processes * _SHARES_A_PROCESS))
     shares = [range(start, start + size) for start in range(0, len(items), size)]
-    work = partial(_work, tuple(selection.jobs()))
+    work = partial(_work, tuple(selection.jobs()), statements)
     for done, share in enumerate(in_parallel(work, dict.fromkeys(shares, ()), processes), 1):
         found.update(share)
         if advance:

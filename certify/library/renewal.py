@@ -15,6 +15,7 @@ from certify.library.entries import Names, RejectionError
 from certify.library.folders import Folder
 from certify.library.format import Entry
 from certify.library.modules import LEMMAS, Item, Module
+from certify.library.shortening import shorten
 from certify.syntax import blocks, parser
 from certify.syntax.declarations import Assertion
 
@@ -129,7 +130,7 @@ class Renewal(Library):
                     return self._accept(item, entry, new=False)
                 entry.statement = self.printed(item)
                 return self._accept(item, entry, new=True)
-        proof = self._search(item) if item.kind == "theorem" else None
+        proof = shorten(self._search(item)) if item.kind == "theorem" else None
         entry = Entry(header.kind, self.printed(item), header.digest, position=header.position)
         if item.kind in LEMMAS:
             item.statement()  # gives the bound variables their written names again

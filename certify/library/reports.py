@@ -1,6 +1,7 @@
 """Check a selection, in this process or in several."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 
 from certify.errors import InputError
 from certify.library import standalone
@@ -15,12 +16,12 @@ Advance = Callable[[int, int], None]  # told the work done and the total
 
 
 def _results(
-    library: Library, module: Module, ids: Iterable[str] | None, known: Mapping[Item, Result]
+    library: Library, module: Module, ids: Iterable[str] | None, known: Mapping[Item, Result], statements: bool
 ) -> Iterator[list[Result]]:
     """For each block its result, if there is anything to say; then the faults of the file as a whole."""
     for item in items_of(module, ids):
         listed = ids is not None or (item.kind in CLAIMS and item.kind != "axiom")
-        result = known[item] if item in known else library.result(item)
+        result = known[item] if item in known else library.result(item, statements)
         if result.verdict == "rejected" and not listed:
             fault = library.outcome(item).fault
             listed = not (fault and fault is module.stored.error)
@@ -32,7 +33,9 @@ def _results(
         yield [judge(name, "entry", fault=extra, file=module.certificate) for name in module.extras()]
 
 
-def results_of_sources(selection: Selection, jobs: int, advance: Advance | None) -> Iterator[Result]:
+def results_of_sources(
+    selection: Selection, jobs: int, advance: Advance | None, statements: bool = False
+) -> Iterator[Result]:
     """The results for the selected source files and IDs."""
     if not selection.wanted:
         return
@@ -40,18 +43,21 @@ def results_of_sources(selection: Selection, jobs: int, advance: Advance | None)
     if jobs > 1 and total > 1:
         from certify.library.parallel import accepted
 
-        known, advance = accepted(selection, jobs, advance), None
-    batches = (batch for module, ids in selection.wanted.items() for batch in _results(library, module, ids, known))
-    for done, batch in enumerate(batches, 1):
+        known, advance = accepted(selection, jobs, advance, statements), None
+    files = (_results(library, module, ids, known, statements) for module, ids in selection.wanted.items())
+    for done, batch in enumerate(chain.from_iterable(files), 1):
         yield from batch
         if advance:
             advance(done, total)
 
 
-def check(selection: Selection, *, jobs: int = 1, advance: Advance | None = None) -> Report:
-    """Check all that is selected. A fault in one certificate does not stop the others."""
+def check(selection: Selection, *, jobs: int = 1, advance: Advance | None = None, statements: bool = True) -> Report:
+    """Check all that is selected. A fault in one certificate does not stop the others.
+
+    Unless `statements`, the results of sources lack theirs, which saves printing them.
+    """
     results = [judge(word, "target", fault=error) for word, error in selection.errors.items()]
-    results += results_of_sources(selection, jobs, advance)
+    results += results_of_sources(selection, jobs, advance, statements)
     if selection.files:
         library = Library(selection.open(BUNDLED, True))
         for done, file in enumerate(selection.files, 1):

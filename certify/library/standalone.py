@@ -14,6 +14,7 @@ from certify.library.checking import FAULTS, Library, judge
 from certify.library.entries import Names, RejectionError
 from certify.library.format import Entry
 from certify.library.results import Result
+from certify.library.shortening import shorten
 from certify.syntax import characters, text
 
 
@@ -24,7 +25,8 @@ def encode(theorem: Theorem) -> bytes:
     files = {names.stored(symbol).rpartition(":")[0] for symbol in entries.defined_in(statement)}
     imports = sorted(files - {""})
     header = Entry("theorem", _printed(statement), imports=imports)
-    return format.encode_standalone(entries.encode(header, [statement], theorem, Names(library.importing(imports))))
+    names = Names(library.importing(imports))
+    return format.encode_standalone(entries.encode(header, [statement], shorten(theorem), names))
 
 
 def write(path: Path | str, theorem: Theorem) -> None:

@@ -125,8 +125,8 @@ class Inference:
         return lambda: meaning, meaning.type, None
 
     def _symbol(self, symbol: Symbol) -> tuple[Plan, Type, Symbol]:
-        type = self.types.instance(symbol.type)
-        return lambda: const(symbol, self.types.resolve(type)), type, symbol
+        type, solved = self.types.instance(symbol.type)
+        return lambda: const(symbol, solved()), type, symbol
 
     def name(self, node: Expression, expected: Type) -> Plan:
         plan, type, _ = self._head(node, False)

@@ -88,7 +88,7 @@ class Scope:
     def instance(self, expression: Expression, pattern: Type) -> Term:
         """The term that `expression` denotes, at some instance of the type `pattern`."""
         inference = Inference(self)
-        return elaborate(inference, expression, inference.types.instance(pattern))
+        return elaborate(inference, expression, inference.types.instance(pattern)[0])
 
     def statement(self, declaration: Assertion | Clauses) -> Statement:
         variables: list[str] = []

@@ -1,5 +1,8 @@
 """Solving for unknown types, where an int may stand for a real."""
 
+from collections.abc import Callable
+from functools import cache
+
 from certify.kernel.errors import LimitError
 from certify.kernel.types import INT, PROP, REAL, Type, make_type, substitute_type
 from certify.syntax import limits
@@ -11,6 +14,12 @@ class MismatchError(Exception):
 
     def __init__(self, node: Expression, actual: Type, expected: Type) -> None:
         self.node, self.actual, self.expected = node, actual, expected
+
+
+@cache
+def _filled(type: Type, values: tuple[Type, ...]) -> Type:
+    """`type` with these values for its variables, in the order of their names."""
+    return substitute_type(type, dict(zip(sorted(type.variables, key=lambda v: v.name), values, strict=True)))
 
 
 class Unifier:
@@ -39,11 +48,12 @@ class Unifier:
         self.unknowns[unknown] = None
         return unknown
 
-    def instance(self, type: Type) -> Type:
-        """`type` with a fresh unknown for each of its variables."""
+    def instance(self, type: Type) -> tuple[Type, Callable[[], Type]]:
+        """`type` with a fresh unknown for each of its variables, and a way to get it once those are solved."""
         if not type.variables:
-            return type
-        return substitute_type(type, {v: self.fresh() for v in sorted(type.variables, key=lambda v: v.name)})
+            return type, lambda: type
+        unknowns = tuple([self.fresh() for _ in type.variables])
+        return _filled(type, unknowns), lambda: _filled(type, tuple(map(self.resolve, unknowns)))
 
     def head(self, type: Type) -> Type:
         """`type`, or what it is known to be if it is an unknown."""
