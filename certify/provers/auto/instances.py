@@ -148,6 +148,14 @@ def anchored(rule: Rule, index: Index, context: Context) -> list[Binding]:
     )
 
 
+def all_but_one(rule: Rule, index: Index, context: Context) -> list[Binding]:
+    """Bindings that leave exactly one unknown: the hint's own, or that with the rule's main trigger matched."""
+    bindings = [rule.given]
+    if len(rule.missing(rule.given)) > 1 and rule.triggers and rule in context.cited:
+        bindings = list(_Enumeration(rule, index, context, guessing=False).matching(rule.triggers[0], rule.given))
+    return [binding for binding in bindings if len(rule.missing(binding)) == 1]
+
+
 def _ranked(rule: Rule, bindings: Iterable[Binding], index: Index, context: Context) -> list[Binding]:
     distinct: dict[tuple[int, ...], Binding] = {}
     for binding in islice(bindings, 4 * _CANDIDATES):

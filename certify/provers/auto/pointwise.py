@@ -1,6 +1,6 @@
 """Comparing sums and expectations by comparing what is under them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial, reduce
 
 from certify.kernel import symbols as s
@@ -8,7 +8,9 @@ from certify.kernel.arithmetic import constraint
 from certify.kernel.normal import ONE, Monomial, Polynomial, add, meaning, polynomial
 from certify.kernel.terms import Term, Var, app, lam, number
 from certify.kernel.theorem import Theorem
+from certify.kernel.types import REAL
 from certify.provers.auto.context import Context
+from certify.provers.auto.matching import unknowns_in
 from certify.provers.auto.operators import Operator, combination, congruence, everywhere, modus_ponens, operator_of
 from certify.provers.auto.shapes import Atoms, divide
 from certify.provers.auto.simplify import settle
@@ -69,6 +71,16 @@ def termwise(goal: Term, context: Context, prove: Prove) -> Theorem | None:
     else:
         proof = binder.lift("monotone", s.LE(*sides), (f, g))
     return proof and restate(proof, goal)
+
+
+def lifts(pattern: Term, operators: Iterable[Operator]) -> Iterator[Term]:
+    """The comparisons in a pattern with one unknown, each with both sides put under an operator over that unknown."""
+    for claim in conjuncts_of(pattern):
+        if claim.symbol in (s.EQ, s.LE, s.GE) and claim.args[0].type is REAL:
+            for point in unknowns_in(pattern):
+                sides = [lam(point, side) for side in claim.args]
+                fitting = [operator for operator in operators if operator.function.type.args[0] is sides[0].type]
+                yield from (claim.symbol(*[app(operator.function, side) for side in sides]) for operator in fitting)
 
 
 def pointwise(goal: Term, context: Context, prove: Prove, helpers: list[Theorem]) -> Theorem | None:

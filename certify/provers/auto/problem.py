@@ -8,18 +8,18 @@ from itertools import combinations
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume, discharge
 from certify.kernel.normal import TRUTH, meaning
-from certify.kernel.terms import Term, app, lam, subterms
+from certify.kernel.terms import Term, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, PROP, REAL
 from certify.provers.auto.cases import by_cases_of
 from certify.provers.auto.context import Context
-from certify.provers.auto.instances import BACKGROUND, FOCUS, GOAL, Index, anchored, completions
+from certify.provers.auto.instances import BACKGROUND, FOCUS, GOAL, Index, all_but_one, anchored, completions
 from certify.provers.auto.matching import Binding
 from certify.provers.auto.operators import Operator, operators_in
-from certify.provers.auto.pointwise import pointwise, sign, termwise
+from certify.provers.auto.pointwise import lifts, pointwise, sign, termwise
 from certify.provers.auto.rules import Rule, written_name
 from certify.provers.auto.shapes import is_predicate, is_quantified, is_transparent
-from certify.provers.auto.simplify import learn, simplified, simplified_triggers, simplifier
+from certify.provers.auto.simplify import learn, simplified, simplified_triggers, simplifier, step_back
 from certify.provers.derived import conjuncts_of, transport
 from certify.provers.ground import solve
 from certify.provers.search import Effort
@@ -74,8 +74,8 @@ class Problem:
         stages: list[Callable[[], Theorem | None]] = [self._instantiate, self._signs]
         if main:
             mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
-            stages = [self._expand, self._pointwise, self._lift, self._signs, self._equate]
-            stages.insert(1 if mixed else 4, self._exchange)
+            stages = [self._unroll, self._expand, self._pointwise, self._lift, self._signs, self._equate]
+            stages.insert(2 if mixed else 5, self._exchange)
             stages += [self._instantiate, partial(self._pointwise, Depth.MAIN), self._split]
         elif self._operators(self.goal):
             stages += [self._expand, self._pointwise]
@@ -263,19 +263,25 @@ class Problem:
 
     def _lift(self) -> None:
         """Sum, or take the expectation of, a cited or recent comparison that holds at every point."""
-        operators = dict.fromkeys(operator for operator, _ in self._operators(*self._goals()))
-        found = []
-        for rule in dict.fromkeys([*self.context.cited, *self.context.rules[-2:]]):
-            missing = rule.missing(rule.given)
-            for claim in conjuncts_of(rule.given.resolve(rule.conclusion)) if len(missing) == 1 else ():
-                if claim.symbol in (s.EQ, s.LE, s.GE) and claim.args[0].type is REAL:
-                    (point,) = [v for v in claim.free if v.name == missing[0].name] or missing
-                    for operator in operators:
-                        if operator.function.type.args[0].args[0] is point.type:
-                            lifted = claim.symbol(*[app(operator.function, lam(point, side)) for side in claim.args])
-                            attempt = partial(termwise, lifted, self.context, self._at_depth(Depth.SIDE))
-                            found.append(self.context.workshop.attempt(_SUBGOAL_WORK, attempt))
-        self._learn([theorem for theorem in found if theorem])
+        problem = [*self._goals(), *[fact.conclusion for fact in self.context.focus]]
+        operators = dict.fromkeys(operator for operator, _ in self._operators(*problem))
+        rules = dict.fromkeys([*self.context.cited, *self.context.rules[-2:]])
+        goals = [
+            lifted
+            for rule in rules
+            for binding in all_but_one(rule, self.index, self.context)
+            for lifted in lifts(binding.resolve(rule.conclusion), operators)
+        ]
+        self._learn_termwise(goals, _SUBGOAL_WORK)
+
+    def _learn_termwise(self, goals: Sequence[Term], work: int) -> None:
+        attempts = [partial(termwise, goal, self.context, self._at_depth(Depth.SIDE)) for goal in goals[:6]]
+        self._learn([theorem for attempt in attempts if (theorem := self.context.workshop.attempt(work, attempt))])
+
+    def _unroll(self) -> None:
+        """Unfold a recursion at `n` once, where the problem also has it at `n - 1`."""
+        steps = [step_back(term, self.index, self.context) for term in list(self.index.weights)]
+        self._learn([step for step in steps if step])
 
     def _equate(self) -> None:
         """Show that two sums or expectations in the problem are equal because their terms are."""
@@ -284,9 +290,7 @@ class Problem:
         pairs = [*combinations(own, 2), *[(a, b) for a in own for b in others if b not in own]]
         equations = [s.EQ(a, b) for (first, a), (second, b) in pairs if first == second and meaning(a) != meaning(b)]
         equations.sort(key=lambda equation: len(equation.args[0].free ^ equation.args[1].free))
-        attempts = [partial(termwise, equation, self.context, self._at_depth(Depth.SIDE)) for equation in equations[:6]]
-        found = [self.context.workshop.attempt(_SUBGOAL_WORK // 5, attempt) for attempt in attempts]
-        self._learn([theorem for theorem in found if theorem])
+        self._learn_termwise(equations, _SUBGOAL_WORK // 5)
 
     def _split(self) -> Theorem | None:
         return by_cases_of(self.goal, self.start, self._at_depth(self.depth))

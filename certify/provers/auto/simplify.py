@@ -7,7 +7,7 @@ from itertools import islice
 from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.logic import abstract, chain, propagate, rewrite
-from certify.kernel.normal import TRUTH, constant, meaning, polynomial
+from certify.kernel.normal import TRUTH, constant, is_numeric, meaning, polynomial
 from certify.kernel.terms import Lam, Recursion, Term, Var, app, number, substitute, subterms, transform, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
@@ -159,17 +159,30 @@ class Simplifier:
         value, offset = constant(polynomial(subject)), polynomial(subject).get((), 0)
         if not asked and (offset > _UNROLLED or (value is None and offset < 1)):
             return None
-        equation = unfold(term)
-        condition, base, later = equation.conclusion.args[1].args
-        before = s.SUB(subject, number(1, INT))
-        later = transform(later, lambda part, _: tidy(before) if part is before else None)
-        if value is not None:
-            branch = self._decide(condition, base, later)
-        else:
-            lemma, claim = ("if-false", s.NOT(condition)) if offset >= 1 else ("if-true", condition)
-            proof = self.context.side(claim)
-            branch = proof and self.context.search.use(f"foundations.{lemma}", condition, base, later, proof)
-        return branch and chain(equation, [branch])
+        return _branch(term, subject, self.context, later=offset >= 1)
+
+
+def _branch(term: Term, subject: Term, context: Context, *, later: bool) -> Theorem | None:
+    """A recursion on the integer `subject`, unfolded to its step or its base, if that case can be shown to hold."""
+    equation = unfold(term)
+    condition, base, step = equation.conclusion.args[1].args
+    before = s.SUB(subject, number(1, INT))
+    step = transform(step, lambda part, _: tidy(before) if part is before else None)
+    lemma, claim = ("if-false", s.NOT(condition)) if later else ("if-true", condition)
+    proof = context.side(claim)
+    return proof and chain(equation, [context.search.use(f"foundations.{lemma}", condition, base, step, proof)])
+
+
+def step_back(term: Term, index: Index, context: Context) -> Theorem | None:
+    """The step of a recursion at `n`, if the index has the same term at `n - 1` and simplifying would not unfold it."""
+    recursion = term.symbol.definition if term.symbol and is_numeric(term) else None
+    if not isinstance(recursion, Recursion) or (subject := term.args[recursion.position]).type is not INT:
+        return None
+    before, after = term.args[: recursion.position], term.args[recursion.position + 1 :]
+    earlier = app(term.head, *before, s.SUB(subject, number(1, INT)), *after)
+    if polynomial(subject).get((), 0) >= 1 or not index.weight(earlier):
+        return None
+    return _branch(term, subject, context, later=True)
 
 
 def _rewritten(term: Term, equations: tuple[Theorem, ...]) -> Theorem:

@@ -16,7 +16,7 @@ from certify.kernel.theorem import Theorem, given
 from certify.kernel.types import INT, PROP, REAL
 from certify.provers.auto.shapes import is_quantified
 from certify.provers.auto.step import prove_step, start
-from certify.provers.derived import by_cases, conjuncts_of, exists_elim, exists_intro, negate, transport
+from certify.provers.derived import by_cases, conjuncts_of, exists_elim, exists_intro, negate, split, transport
 from certify.provers.elaborate.failures import explain, facts_in_scope, refute
 from certify.provers.elaborate.hints import read_hints
 from certify.provers.elaborate.induction import by_induction
@@ -88,7 +88,7 @@ class _Elaborator:
         return proof
 
     def _by(self, goal: Term, state: State, step: written.By) -> Theorem:
-        recent = [fact for fact in state.facts[-_RECENT:] if not is_quantified(fact.conclusion)]
+        recent = [part for fact in state.facts[-_RECENT:] for part in split(fact) if not is_quantified(part.conclusion)]
         attempt = partial(prove_step, goal, state.context.but(focus=tuple(recent[::-1])), read_hints(step.hints, state))
         proof = attempt(Effort.PRODUCTS)
         found = None if proof else refute(goal, state)
