@@ -106,21 +106,27 @@ def _simplest(low: fmpq, high: fmpq) -> fmpq:
     return low.floor() + 1 / _simplest(1 / (high - low.floor()), 1 / (low - low.floor()))
 
 
+def _region(cell: Box) -> str:
+    ends = {variable: [f"{float(end):.5g}" for end in side] for variable, side in cell.items()}
+    if all(low == high for low, high in ends.values()):
+        return "a neighbourhood of " + ", ".join(f"{variable} = {low}" for variable, (low, _) in ends.items())
+    return ", ".join(f"{variable} in [{low}, {high}]" for variable, (low, high) in ends.items())
+
+
 def by_bisection(domain: Domain, goal: Fact, budget: int) -> Theorem:
     """In one variable, a rational touching point at which bisection stalls becomes a split."""
     cells = _Cells(domain, goal)
     variable, single = cells.variables[0], len(cells.variables) == 1
     for side in (1, -1) if single else ():
         if not cells.is_easy_at(variable, side):
-            end = float(cells.box[variable][::side][0])
-            domain.note(f"bisection left a neighbourhood of {variable.name} = {end:.6g} open", variable)
+            end = cells.box[variable][::side][0]
+            domain.note(f"bisection left {_region({variable: Interval(end, end)})} open", variable)
             raise StuckError
     found = cells.tree(budget if single or all(end.is_finite() for side in cells.box.values() for end in side) else 0)
     if isinstance(found, list):
         return cells.prove(found)
     if budget > _FEW_CELLS and found is not cells.box:
-        sides = [f"{v.name} in [{float(found[v].low):.6g}, {float(found[v].high):.6g}]" for v in cells.variables]
-        domain.note(f"bisection left {', '.join(sides)} open", *cells.variables)
+        domain.note(f"bisection left {_region(found)} open", *cells.variables)
     if single and all(map(is_moderate, found[variable])):
         centre = rounded(found[variable].low, 60)
         for digits in (1, 2, 4, 6):

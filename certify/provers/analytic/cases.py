@@ -44,7 +44,7 @@ class _Split:
 
 def split_move(domain: Domain, goal: Fact, term: Term, cost: float, name: str) -> Iterator[Move]:
     signs = domain.samples.signs(term)
-    if 1 in signs and -1 in signs:
+    if 1 in signs and -1 in signs and domain.samples.is_defined(term):
         changing = [base for base, _ in poly.factored(term).powers if not domain.sign(base)]
         yield Move(cost, name, _Split(domain, goal, changing[0] if len(changing) == 1 else term))
 

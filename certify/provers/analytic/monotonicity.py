@@ -78,8 +78,10 @@ def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term, slope: Term
             continue
         if not samples.holds(substitute(divisor, {variable: bound.value}), True):
             continue
-        strict = goal.strict and not samples.holds(end, True)
-        if strict and not (bound.fact.strict and samples.holds(slope, True)):
+        strict = goal.strict and bound.fact.strict and samples.holds(slope, True)  # whether the slope is to be
+        if goal.strict and samples.holds(end, True):
+            strict = strict and difficulty(domain, slope) < difficulty(domain, end)
+        elif goal.strict and not strict:
             continue
         if stretch := _stretch(domain, bound, Fact(slope, strict)):
             costs = difficulty(stretch.domain, slope), difficulty(domain, end)
@@ -122,6 +124,7 @@ def _turning(domain: Domain, goal: Fact, variable: Var, function: Term, slope: T
             total = (
                 max(cost, difficulty(domain, extreme) + 6) if samples.holds(extreme) else cost + weight(goal.term) / 2
             )
+            total = min(total, 0.7 * weight(goal.term)) if samples.vanishes(extreme) else total
             yield from split_move(domain, goal, s.SUB(variable, value), total, "a split at a turning point")
     ends = {bound.side: substitute(function, {variable: bound.value}) for bound in domain.bounds(variable)}
     if (

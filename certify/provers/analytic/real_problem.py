@@ -1,13 +1,14 @@
 """Refute comparisons between smooth functions of real variables: remove equations, then prove that one fact fails."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume, propagate, rewrite
 from certify.kernel.normal import TRUTH, meaning
-from certify.kernel.terms import Term, Var, number, subterms
+from certify.kernel.terms import Term, Var, number, substitute, subterms
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic import polynomials as poly
@@ -22,7 +23,8 @@ from certify.provers.derived import by_cases, negate, restate, transport
 from certify.provers.ground.atoms import ZERO_TERM, value_of
 from certify.provers.search import Effort, Search
 
-_INTEGER_SPLITS = 12
+_SPLITS = 8
+_FIRST_VALUES = 12  # of an integer, that may be tried one by one
 _RESTRICTED = (s.SQRT, s.RPOW, s.LOG)
 
 
@@ -38,12 +40,14 @@ def rewritten(problem: Sequence[Theorem], equation: Theorem) -> list[Theorem]:
     ]
 
 
+@dataclass(frozen=True)
 class RealProblem:
     """The `integers` may be assumed not to be fractional. The first theorem `denies` a goal, or is one more fact."""
 
-    def __init__(self, prover: Prover, integers: Sequence[Var], denies: bool) -> None:
-        self.prover, self.integers, self.denies = prover, integers, denies
-        self._splits = 0
+    prover: Prover
+    integers: Sequence[Var]
+    denies: bool
+    splits: int = 0  # that this problem lies under
 
     def _follows(self, goal: Term, facts: Sequence[Theorem], effort: Effort = Effort.LINEAR) -> Theorem:
         proof = ground.solve(goal, facts, self.prover.search, effort)
@@ -75,10 +79,12 @@ class RealProblem:
         after: Sequence[Theorem] = (),
     ) -> Theorem:
         """Refute each case, put between the other theorems. The reasons show linearly that some case holds."""
-        excluded = []
+        if self.splits >= _SPLITS:
+            raise StuckError
+        excluded, inner = [], replace(self, splits=self.splits + 1)
         for case in self.prover.in_turn(cases):
             problem = [*before, assume(case), *after]
-            absurd = linearly(s.FALSE, problem, self.prover.search) or self.refute(problem)
+            absurd = linearly(s.FALSE, problem, self.prover.search) or inner.refute(problem)
             if case not in absurd.hypotheses:
                 return absurd
             excluded.append(by_cases(negate(case), case, absurd, assume(negate(case))))
@@ -128,10 +134,30 @@ class RealProblem:
                 tangled = tangled or any(poly.linear(suspect.term, v) for f in functions(fact.term) for v in f.free)
                 cost = -1 if tangled and weight(fact.term) > weight(suspect.term) - 3 else 8
                 moves.append(Move(cost, "the contrapositive", partial(self._contrapose, extension, facts, fact)))
-        absurd = self.prover.choose(tuple(stated), [Source(lambda: moves)])
+        sources = [Source(lambda: moves), Source(partial(self._special_values, extension.domain, facts))]
+        absurd = self.prover.choose(tuple(stated), sources)
         return release(
             absurd, [(fact, partial(restate, theorem, theorem.conclusion)) for fact, theorem in stated.items()]
         )
+
+    def _special_values(self, domain: Domain, facts: Sequence[Fact]) -> Iterator[Move]:
+        """Set apart the first values of an integer, or an edge of the domain on which a logarithm vanishes."""
+        problem, term = [assume(fact.proposition) for fact in facts], facts[0].term
+        logarithms = [atom for atom in functions(term) if atom.symbol is s.LOG]
+        for variable in poly.variables_of(term) if self.splits <= 2 else ():
+            for bound in [bound for bound in domain.bounds(variable) if not bound.fact.strict]:
+                start = value_of(bound.value)
+                if variable in self.integers and len(term.free) == 1 and start is not None and start.q == 1:
+                    *values, last = (number(start + bound.side * step) for step in range(_FIRST_VALUES + 1))
+                    cases = [(s.GE if bound.side > 0 else s.LE)(variable, last), *[s.EQ(variable, v) for v in values]]
+                    reasons = [
+                        *problem,
+                        assume(reduce(s.OR, [*cases, (s.LT if bound.side > 0 else s.GT)(variable, bound.value)])),
+                    ]
+                    yield Move(12, "small integers one by one", partial(self._one_of, cases, reasons, problem))
+                elif any(domain.samples.vanishes(substitute(log, {variable: bound.value})) for log in logarithms):
+                    cases = [relation(bound.fact.term, ZERO_TERM) for relation in (s.GT, s.EQ, s.LT)]
+                    yield Move(10, "an edge by itself", partial(self._one_of, cases, [], problem))
 
     def _contrapose(self, extension: Extension, facts: Sequence[Fact], suspect: Fact) -> Theorem:
         """Contradict another fact than the first, keeping what it tells of the signs of the first one's arguments."""
@@ -151,10 +177,7 @@ class RealProblem:
         signs = domain.samples.signs(goal.term)
         failing = [index for index, sign in enumerate(signs) if sign == -1 or (sign == 0 and goal.strict)]
         values = {variable: [domain.samples.values(variable)[index] for index in failing] for variable in self.integers}
-        self._splits += 1
-        if self._splits <= _INTEGER_SPLITS and all(
-            any(not x.is_integer() for x in row) for row in zip(*values.values(), strict=True)
-        ):
+        if all(any(not x.is_integer() for x in row) for row in zip(*values.values(), strict=True)):
             for variable, column in values.items():
                 floors = {rounded(x, PRECISION).floor() for x in column if is_moderate(x) and not x.is_integer()}
                 if 0 < len(floors) <= 3 and all(map(is_moderate, column)):

@@ -161,6 +161,9 @@ class Samples:
         signs = self.signs(term)
         return 0 if strict and 0 in signs else (1 in signs) - (-1 in signs)
 
+    def is_defined(self, term: Term) -> bool:
+        return all(sign is not None or index in self._extreme for index, sign in enumerate(self.signs(term)))
+
     def vanishes(self, term: Term) -> bool:
         signs = self.signs(term)
         return 1 not in signs and -1 not in signs and 2 * signs.count(None) < self.count
