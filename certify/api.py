@@ -1,5 +1,6 @@
 """Checking, regenerating and loading certificates from Python."""
 
+from certify.errors import InputError
 from certify.kernel.lock import exclusive
 from certify.library import Library, records, regeneration, reports
 from certify.library.folders import Target
@@ -35,5 +36,15 @@ def regenerate(
 
 @exclusive
 def load(id: str, *, library: Target | None = None) -> Certificate:
-    """One certificate with its statement, its verdict and all that it rests on. An unknown ID raises `InputError`."""
-    return records.load(Library.open(library), id)
+    """One certificate with its statement, its verdict and all that it rests on.
+
+    `id` may be a citation. An unknown ID or a stale pin raises `InputError`.
+    """
+    name, _, pinned = id.partition("@")
+    certificate = records.load(Library.open(library), name)
+    if pinned:
+        from certify.publish.subjects import pin
+
+        if pinned != pin(certificate):
+            raise InputError(f"the pin is stale: the citation was not made for the statement of {certificate.id}")
+    return certificate

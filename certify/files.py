@@ -39,8 +39,34 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError("the file is not UTF-8 text; save it as UTF-8", shown(path), line) from None
 
 
+def is_source(path: Path) -> bool:
+    """Whether this is a `.cert` file, and not JSON that `prove --out` wrote under such a name."""
+    if path.suffix != ".cert" or not os.path.isfile(path):
+        return False
+    try:
+        with path.open("rb") as stream:
+            return not stream.read(64).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    except OSError:
+        return True  # reading it as a source reports the fault
+
+
+def require_folder(path: Path) -> None:
+    """Refuse a file that has no folder to be written in. Call it before long work."""
+    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+        raise InputError("cannot write the file: its folder does not exist", shown(path))
+
+
+def protect_sources(path: Path) -> None:
+    """Refuse to write a result over a source, or over the certificate that belongs to one."""
+    for name in (path, Path(os.path.realpath(path))):
+        if name.suffix in (".cert", ".json") and is_source(source := name.with_suffix(".cert")):
+            clash = "this source exists already" if name == source else f"this name belongs to the source {source.name}"
+            raise InputError(f"{clash}; name a new file", shown(path))
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` by `data`. A crash or a full disk leaves the old file whole."""
+    require_folder(path)
     target = Path(os.path.realpath(path))
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError("cannot write the file: something else than a regular file has this name", shown(path))

@@ -10,11 +10,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from certify import __version__
-from certify.cli.output import warn
-from certify.errors import InputError, harmless, suggestion
+from certify.cli.output import say_json, warn
+from certify.errors import InputError, suggestion
 
 COMMANDS = {
     "check": "replay certificates in the kernel",
@@ -34,7 +34,22 @@ _EXIT_STATUS = "exit status: 0 holds; 1 rejected, refuted or stale; 2 bad input 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        super().error(harmless(message))
+        warn(self.format_usage().rstrip())
+        raise InputError(message)
+
+    def _parse_optional(self, word: str) -> Any:
+        """A claim such as `-x^2<=0` or `-h<1` is not an option."""
+        is_claim = self.prog == "certify prove" and word != "-h" and not word.startswith("--")
+        return None if is_claim else super()._parse_optional(word)
+
+    def read(self, words: Sequence[str]) -> argparse.Namespace:
+        arguments, extra = self.parse_known_args(words)
+        if extra and extra[0].startswith("-"):
+            option = extra[0].partition("=")[0]
+            self.error(f"there is no option {option}{suggestion(option, self._option_string_actions)}")
+        if extra:
+            self.error(f"unexpected argument `{extra[0]}`; put a formula or a path that has spaces in quotes")
+        return arguments
 
 
 def _overview() -> argparse.ArgumentParser:
@@ -64,7 +79,7 @@ def _run(words: Sequence[str]) -> int:
         epilog=_EXIT_STATUS,
     )
     command.add_arguments(parser)
-    status: int = command.run(parser.parse_args(words[1:]))
+    status: int = command.run(parser.read(words[1:]))
     return status
 
 
@@ -73,6 +88,8 @@ def _run_reporting_errors(words: Sequence[str]) -> int:
         return _run(words)
     except InputError as error:
         warn(f"error: {error}")
+        if "--json" in words:
+            say_json({"error": {"cause": error.cause, "file": error.file, "line": error.line, "column": error.column}})
         return 2
     except KeyboardInterrupt:
         warn("interrupted")

@@ -31,6 +31,7 @@ def _print(result: Result, *, with_statement: bool) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    options.warn_if_lost(arguments)
     with progress("checking") as advance:
         selection = Selection(arguments.targets, arguments.library)
         shown = arguments.json or sum(item.kind == "theorem" for item in selection.items()) <= _BRIEF

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from certify.cli.output import progress, say, say_json, warn
 from certify.errors import InputError
+from certify.files import require_folder
 from certify.laws.api import law
 from certify.laws.budget import DEFAULT_STATES
 from certify.laws.reals import Undecided
@@ -45,12 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
     for target in (arguments.out, arguments.plot):
         if target and target.exists() and arguments.instance.exists() and target.samefile(arguments.instance):
             raise InputError("this is the instance itself; name another file to write", str(target))
-        if target and not target.resolve().parent.is_dir():
-            raise InputError("cannot write the file: its folder does not exist", str(target))
     if arguments.plot:
         from certify.laws import plot
 
         plot.format_of(arguments.plot)
+        require_folder(arguments.plot)
     try:
         with progress("enumerating") as advance:
             result = law(

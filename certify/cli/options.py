@@ -22,6 +22,15 @@ def add_url(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", help="link to the catalogue that `certify site` wrote, at this address")
 
 
+def warn_if_lost(arguments: argparse.Namespace) -> None:
+    """Say so if the bundled library is taken by default although the user's own folder is at hand."""
+    from certify.cli.output import warn
+    from certify.library.folders import overlooked
+
+    if not arguments.targets and not arguments.library and (folder := overlooked()):
+        warn(f"warning: there is no ./certificates, so this is about the bundled library; for your own, name {folder}")
+
+
 def _processes(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 5):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of processes")

@@ -1,7 +1,6 @@
 """`certify prove`: prove or refute one claim."""
 
 import argparse
-import re
 
 from certify.cli.output import say, say_json
 from certify.provers.claims import api
@@ -10,10 +9,15 @@ _STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    vars(parser)["_negative_number_matcher"] = re.compile("-[^-]")  # a claim such as -x^2<=0 is not an option
     add = parser.add_argument
     add("claim", help='such as "log(1 + x) <= x", or the same in LaTeX')
-    add("--assume", action="append", default=[], metavar="H", help="an assumption; may be repeated")
+    add(
+        "--assume",
+        action="append",
+        default=[],
+        metavar="H",
+        help="an assumption, or several with commas; may be repeated",
+    )
     add("--int", action="append", default=[], metavar="n,k", help="the variables that are integers")
     add("--let", action="append", default=[], metavar='"x = e"', help="name a term or a function; may be repeated")
     add("--latex", action="store_true", help=r"read every formula as LaTeX, not only those with \ $ { or }")

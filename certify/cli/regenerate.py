@@ -26,6 +26,7 @@ def _as_json(change: Change) -> dict[str, object]:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    options.warn_if_lost(arguments)
     selection = Selection(arguments.targets, arguments.library)
     with progress("checking" if arguments.check else "regenerating") as advance:
         if arguments.check:

@@ -1,36 +1,56 @@
 """`certify show`."""
 
 import argparse
+import os
+from collections.abc import Iterable
 
 import msgspec
 
 from certify.cli import options
-from certify.cli.output import say, say_json
-from certify.library import Library, records
-from certify.library.records import Certificate
+from certify.cli.output import say, say_json, warn
+from certify.library import records
+from certify.library.records import Certificate, Defined
 from certify.library.results import exit_status
+from certify.publish.subjects import CertificateFile, Finder, pin
 
 _FIELDS = ("title", "source", "narrower", "notes", "module", "latex", "outline", "steps", "uses", "used_by")
 _DEFINITION_FIELDS = ("name", "title", "statement", "latex", "file", "line")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="a certificate's ID, as `certify list` gives it")
+    parser.add_argument("id", metavar="ID", help="an ID, a citation, a certificate file, or the name of a definition")
     options.add_allow_conditional(parser)
     options.add_library(parser)
     options.add_json(parser)
 
 
-def _as_json(certificate: Certificate) -> dict[str, object]:
-    definitions = [{field: getattr(each, field) for field in _DEFINITION_FIELDS} for each in certificate.definitions]
+def _definitions_json(definitions: Iterable[Defined]) -> list[dict[str, object]]:
+    return [{field: getattr(each, field) for field in _DEFINITION_FIELDS} for each in definitions]
+
+
+def _as_json(certificate: Certificate | CertificateFile) -> dict[str, object]:
+    if isinstance(certificate, CertificateFile):
+        return {**msgspec.to_builtins(certificate.result), "id": certificate.id, "latex": certificate.latex}
+    definitions = _definitions_json(certificate.definitions)
     fields = {field: getattr(certificate, field) for field in _FIELDS}
     return {**msgspec.to_builtins(certificate.result), **fields, "definitions": definitions}
 
 
 def run(arguments: argparse.Namespace) -> int:
-    certificate = records.load(Library.open(arguments.library), arguments.id)
+    finder = Finder.here(arguments.library)
+    if definitions := records.definitions(finder.library, arguments.id):
+        if arguments.json:
+            say_json({"definitions": _definitions_json(definitions)})
+        else:
+            say("\n\n".join(map(str, definitions)))
+        return 0
+    certificate = finder.named(arguments.id)
     if arguments.json:
         say_json(_as_json(certificate))
     else:
         say(str(certificate))
+    pinned = arguments.id.partition("@")[2] if not os.path.exists(arguments.id) else ""
+    if pinned and certificate.result.verdict != "rejected" and pinned != pin(certificate):
+        warn("error: the pin is stale: the citation was not made for this statement")
+        return 1
     return exit_status([certificate.result], allow_conditional=arguments.allow_conditional)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from certify.errors import InputError
-from certify.files import read_text
+from certify.files import protect_sources, read_text, require_folder
 from certify.kernel.lock import exclusive
 from certify.laws.budget import DEFAULT_STATES, Budget, Progress
 from certify.laws.fields import Field
@@ -32,8 +32,8 @@ def law(
     Args:
         instance: The path of a TOML file, its text (any string of several lines), or a mapping with the same keys.
             In a mapping, a number may also be a `Fraction` or a SymPy expression.
-        policy: Replaces the instance's policy: a mapping like the `[policy]` table, a function of the history,
-            or an object with the methods of `certify.laws.policies.custom.StatefulPolicy`.
+        policy: Replaces the instance's policy: a kind, a mapping like the `[policy]` table, a function of the
+            history, or an object with the methods of `certify.laws.policies.custom.StatefulPolicy`.
         histories: Also list every history with its probability.
         curves: Also compute the regret's growth and whole tail function, which `certify.laws.plot` draws.
         worst_case: Also enclose the largest regret over all two-armed Bernoulli bandits.
@@ -49,6 +49,9 @@ def law(
     >>> law({"horizon": 3, "environment": two_arms, "policy": {"kind": "greedy"}}).expected_regret.to_fraction()
     Fraction(17, 100)
     """
+    if out is not None:
+        require_folder(Path(out))
+        protect_sources(Path(out))
     if isinstance(instance, Mapping):
         fields = Field(instance)
     elif isinstance(instance, str) and "\n" in instance:
@@ -56,6 +59,7 @@ def law(
     else:
         fields = parse_toml(read_text(Path(instance), MAX_FILE_BYTES), os.fspath(instance))
     if policy is not None:
+        policy = {"kind": policy} if isinstance(policy, str) else policy
         fields = Field({**fields.value, "policy": policy}, (), fields.origin)
     budget = Budget(max_states, progress)
     result = solve(read_instance(fields), budget, histories=histories, curves=curves, worst_case=worst_case)

@@ -119,8 +119,6 @@ def write_certificate(law: Law, path: Path, max_states: int = DEFAULT_STATES) ->
     id = f"law.{slug(path)}"
     budget = {"max_states": min(max_states, MAX_STATES)} if max_states > DEFAULT_STATES else {}
     if path.suffix == ".cert":
-        if path.exists():
-            raise InputError("this source exists already, and it may hold your own work; name a new file", str(path))
         write_atomically(path, _source(law, id, budget).encode())
         return
     values = law.to_json()

@@ -169,7 +169,11 @@ def _bounded(value: Exact) -> Exact:
 
 def closed(text: str) -> Exact:
     """The value of an expression without variables."""
-    return Evaluator({}).value(parse(text))
+    node = parse(text)
+    for name in free_names(node):
+        advice = "; Euler's number is exp(1)" if name == "e" else suggestion(name, [*_UNARY, "pi"])
+        raise InputError(f"unknown name `{name}`{advice or '; this is a fixed number, so write its value out'}")
+    return Evaluator({}).value(node)
 
 
 class _IndexEvaluator(Evaluator):
@@ -239,7 +243,11 @@ class _PolynomialEvaluator(Evaluator):
                 return left ** int(right.p)
             if kind not in "/^" and (result := super().operate(kind, operands)).total_degree() <= MAX_MEAN_DEGREE:
                 return result
-        raise InputError(f"expected a polynomial with rational coefficients, of degree at most {MAX_MEAN_DEGREE}")
+        symbols = ", ".join(self.names)
+        raise InputError(
+            f"expected a polynomial in {symbols} with rational coefficients, of degree at most {MAX_MEAN_DEGREE}"
+            + ("; Euler's number is exp(1)" if "e" in self.names else "")
+        )
 
     def holds(self, node: Expression) -> bool:
         raise node.error("a symbolic mean cannot hold a comparison")

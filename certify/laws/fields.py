@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from flint import fmpq, fmpz
 
-from certify.errors import InputError, suggestion
+from certify.errors import InputError, harmless, suggestion
 from certify.laws.reals import ZERO, Exact, NoValue, Real, Undecided, ball, compare, sign, total
 
 MAX_DIGITS = 10_000
@@ -53,7 +53,7 @@ class Field:
 
     def fail(self, cause: str) -> NoReturn:
         """Raise the error for this field."""
-        name = "".join(f"[{key}]" if isinstance(key, int) else f".{ascii(key)[1:-1]}" for key in self.path)[1:]
+        name = "".join(f"[{key}]" if isinstance(key, int) else f".{harmless(str(key))}" for key in self.path)[1:]
         raise InputError(f"{name}: {cause}" if name else cause, self.origin.file, self.origin.line_of(self.path))
 
     def line(self) -> int | None:
@@ -156,9 +156,9 @@ class Field:
 
     def integer(self, least: int, most: int) -> int:
         """A whole number within bounds."""
-        number = self.number(least, most)
-        if not isinstance(number, fmpq) or number.q != 1:
-            self.fail(f"expected a whole number, not {show(number)}")
+        number = self.number()
+        if not isinstance(number, fmpq) or number.q != 1 or not least <= number <= most:
+            self.fail(f"expected a whole number from {least:,} to {most:,}, not {show(number)}")
         return int(number.p)
 
     def items(self, length: int | None = None) -> list[Field]:
@@ -188,5 +188,7 @@ class Field:
         """A list of probabilities that sum to 1."""
         chances = [item.number(0, 1) for item in self.items(length)]
         if self.attempt(lambda: sign(total(chances) - 1)):
-            self.fail(f"the probabilities sum to {show(total(chances))}, not 1")
+            is_rounded = abs(ball(total(chances)) - 1) < 0.011
+            advice = '; decimals are exact, so write a fraction such as "1/3"' if is_rounded else ""
+            self.fail(f"the probabilities sum to {show(total(chances))}, not 1{advice}")
         return tuple(ZERO if sign(chance) == 0 else chance for chance in chances)

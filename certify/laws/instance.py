@@ -81,11 +81,21 @@ def parse_toml(text: str, file: str | None = None, first_line: int = 1) -> Field
         if not place:
             raise InputError(f"not valid TOML: {error}", file, first_line + text.rstrip().count("\n")) from None
         line, column = int(place[2]), int(place[3])
-        unquoted = origin.text.split("\n")[line - 1][column - 1 :].lstrip()[:1] in ("/", "*", "^")
-        hint = '; put a fraction or an expression in quotes, as in "1/2"' if unquoted or "value" in place[1] else ""
+        hint = _toml_hint(origin.text.split("\n")[line - 1][column - 1 :].lstrip(), place[1])
         raise InputError(f"not valid TOML: {place[1]}{hint}", file, first_line + line - 1, column) from None
     except (RecursionError, ValueError):
         raise InputError("lists are nested too deeply, or an integer is too long to read unquoted", file) from None
+
+
+def _toml_hint(rest: str, cause: str) -> str:
+    """What to type instead, where reading stopped before the text `rest`."""
+    if decimal := re.match(r"\.[0-9]{1,40}", rest):
+        return f"; write 0{decimal[0]}"
+    if "value" in cause and (word := re.fullmatch(r"([A-Za-z][\w-]{0,40})\s*(#.*)?", rest)):
+        return f"; write {word[1].lower()}" if word[1] in ("True", "False") else f'; write "{word[1]}", in quotes'
+    if "value" in cause or rest.startswith(("/", "*", "^")):
+        return '; put a fraction or an expression in quotes, as in "1/2"'
+    return ""
 
 
 def read_instance(fields: Field) -> Instance:

@@ -108,8 +108,8 @@ def _draw_distribution(axes: Any, law: Law) -> None:
         axes.vlines(regrets, 0, masses, color=EXACT_COLOUR, linewidth=min(6, max(0.6, 120 / len(regrets))))
         axes.set(xlabel="regret", ylabel="probability")
     axes.axvline(growth[-1][1], color=_INK, linestyle=":", linewidth=1, label="expected regret")
-    axes.set_ylim(bottom=0)
-    axes.legend(frameon=False)
+    axes.set_ylim(0, 1.12 * axes.get_ylim()[1])  # room for the legend
+    axes.legend(frameon=False, loc="upper right", borderaxespad=0)
 
 
 def _draw_growth(axes: Any, growth: Points) -> None:

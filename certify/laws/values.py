@@ -102,6 +102,9 @@ class Value:
     def __float__(self) -> float:
         return float(self.upper)
 
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
     def __eq__(self, other: object) -> bool:
         """True for a `Value` that prints the same, and for an int or `Fraction` that is exactly this value."""
         if isinstance(other, Value):

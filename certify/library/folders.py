@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from certify.errors import InputError
+from certify.files import is_source
 from certify.library.modules import AXIOMS, CLAIMS, Item, Module
 
 Target = str | os.PathLike[str]
@@ -13,7 +14,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLED = _PACKAGE / NAME if (_PACKAGE / NAME).is_dir() else _PACKAGE.parent / NAME  # in a wheel; in a checkout
 
 
-def files_under(root: Path, suffix: str, *, deep: bool = True) -> Iterator[Path]:
+def files_under(root: Path, suffix: str | tuple[str, ...], *, deep: bool = True) -> Iterator[Path]:
     """The files with this suffix, in a fixed order. Hidden names and virtual environments are left out."""
     for directory, directories, files in os.walk(root):
         if "pyvenv.cfg" in files and Path(directory) != root:
@@ -21,6 +22,11 @@ def files_under(root: Path, suffix: str, *, deep: bool = True) -> Iterator[Path]
             continue
         directories[:] = sorted(name for name in directories if deep and not name.startswith("."))
         yield from (Path(directory, name) for name in sorted(files) if name.endswith(suffix) and name[0] != ".")
+
+
+def sources_under(root: Path, *, deep: bool = True) -> list[Path]:
+    """The sources, with any broken links to one, which are reported when they are read."""
+    return [path for path in files_under(root, ".cert", deep=deep) if is_source(path) or not os.path.isfile(path)]
 
 
 class Folder:
@@ -35,7 +41,7 @@ class Folder:
         self.modules: dict[str, Module] = {}
         self.claims: dict[str, list[Item]] = {}
         self._definitions: dict[str, list[Item]] = {}
-        for path in files_under(self.root, ".cert", deep=deep):
+        for path in sources_under(self.root, deep=deep):
             self.add(path)
 
     def add(self, path: Path) -> Module:
@@ -91,6 +97,16 @@ def library_root(folder: Target | None) -> Path:
     if not os.path.isdir(folder):
         raise InputError("there is no such folder", os.fspath(folder))
     return root_of(Path(folder).resolve())[0]
+
+
+def overlooked() -> str | None:
+    """A folder of sources in or above the working directory, if `library_root(None)` passes it over."""
+    here = Path.cwd()
+    if library_root(None) != BUNDLED or here.is_relative_to(BUNDLED.parent):
+        return None
+    if sources_under(here, deep=False):
+        return "."
+    return next((os.path.relpath(above / NAME) for above in here.parents if os.path.isdir(above / NAME)), None)
 
 
 def root_of(path: Path) -> tuple[Path, bool]:

@@ -195,7 +195,16 @@ class Module:
 
     def scope(self, line: int | None = None) -> Scope:
         """The names in force at `line`, or at the end of the file."""
-        return Scope(partial(self._lookup, line), partial(self._names, line))
+        return Scope(partial(self._lookup, line), partial(self._names, line), partial(self._elsewhere, line))
+
+    def _elsewhere(self, line: int | None, name: str) -> str | None:
+        """How to reach a definition of `name` that is not in force at `line`."""
+        if (own := self.names.get(name)) and line is not None and own.block.line >= line:
+            if own.block.line == line:
+                return "call it only in the cases under a `recursion on` line"
+            return f"move its definition up from line {own.block.line}"
+        files = [item.module.name for item in self.folder.definitions_of(name) if item.module not in self.imports]
+        return f"add {' or '.join(f'`import {file}`' for file in files)} to this file" if files else None
 
     def _names(self, line: int | None) -> list[str]:
         return [name for module in (*self.imports, self) for name in module.names if self.visible(name, line)]

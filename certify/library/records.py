@@ -66,6 +66,11 @@ class Defined(Record):
 
         return latex.definition(self.symbol)
 
+    def __str__(self) -> str:
+        heading = [f"{self.name}  (a definition in {self.module})", *filter(None, [self.title])]
+        notes = [f"note: {note}" for note in self.notes]
+        return "\n".join([*heading, "", _indented(self.statement), "", *notes, f"stated at: {self.item.place}"])
+
 
 class Certificate(Record):
     """A theorem, axiom, postulate or instance. It is checked when its verdict is first asked for."""
@@ -186,6 +191,12 @@ def _indented(lines: str) -> str:
 def load(library: Library, id: str) -> Certificate:
     """The certificate with this ID, which may be written as a citation, `cert:ID`."""
     return Certificate(library, library.item(id.removeprefix("cert:")))
+
+
+def definitions(library: Library, name: str) -> list[Defined]:
+    """The definitions called `name`, unless that is an ID."""
+    items = [] if library.folder.claim(name) else library.folder.definitions_of(name)
+    return [Defined(item, found) for item in items if isinstance(found := item.module.meaning(item), Symbol)]
 
 
 def catalogue(library: Library) -> list[Certificate]:

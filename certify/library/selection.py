@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from certify.errors import InputError, suggestion
-from certify.files import shown
-from certify.library.folders import Folder, Target, files_under, library_root, root_of
+from certify.files import is_source, shown
+from certify.library.folders import Folder, Target, files_under, library_root, root_of, sources_under
 from certify.library.modules import Item, Module
 
 _MARK = b'"certify-'  # near the start of every certificate file
@@ -64,6 +64,8 @@ class Selection:
             ids = self.wanted.setdefault(item.module, {})
             if ids is not None:
                 ids[id] = None
+        elif self.folder.claim(id.partition("@")[0]):
+            raise InputError(f"give the ID {id.partition('@')[0]} alone; `certify show` and `certify links` check pins")
         elif os.sep in word or word.endswith((".cert", ".json")):
             raise InputError("there is no such file or folder", word)
         else:
@@ -73,7 +75,7 @@ class Selection:
     def _add_file(self, word: str) -> None:
         path = Path(word).parent.resolve() / Path(word).name
         source = path.with_suffix(".cert")
-        if path.suffix in (".cert", ".json") and source.is_file():
+        if path.suffix in (".cert", ".json") and is_source(source):
             self.wanted[self.open(*root_of(source)).add(source)] = None
         else:
             self.files[word] = True
@@ -81,9 +83,9 @@ class Selection:
     def _add_folder(self, path: Path) -> None:
         folder = self.open(*root_of(path))
         path = path if path.is_relative_to(folder.root) else folder.root
-        sources = dict.fromkeys(files_under(path, ".cert"))
+        sources = dict.fromkeys(sources_under(path))
         self.wanted.update(dict.fromkeys([folder.add(source) for source in sources]))
-        others = [file for file in files_under(path, ".json") if file.with_suffix(".cert") not in sources]
+        others = [file for file in files_under(path, (".json", ".cert")) if file.with_suffix(".cert") not in sources]
         files = [shown(file) for file in others if is_certificate(file)]
         self.files.update(dict.fromkeys(files, False))
         if not sources and not files:

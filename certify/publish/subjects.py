@@ -5,9 +5,10 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from textwrap import indent
 
 from certify.errors import InputError, suggestion
-from certify.files import shown, slug
+from certify.files import is_source, shown, slug
 from certify.kernel.terms import Symbol, Term
 from certify.library import Library, entries, format, records, standalone
 from certify.library.folders import Target, files_under
@@ -58,6 +59,18 @@ class CertificateFile:
         from certify.syntax import latex
 
         return None if self.term is None else latex.statement(self.term)
+
+    def __str__(self) -> str:
+        result = self.result
+        if result.verdict == "rejected":
+            return f"{self.id}  (rejected)\n{result.why}"
+        sections = {
+            "definitions": "\n".join(map(text.definition, symbols_under(self))),
+            "axioms": "\n".join(result.axioms),
+            "trusts": "the enumerator" if self.kind == "instance" else "",
+        }
+        parts = [f"{self.id}  ({result.verdict})", indent(self.statement, "  "), f"stated at: {self.file}"]
+        return "\n\n".join(parts + [f"{label}:\n{indent(body, '  ')}" for label, body in sections.items() if body])
 
 
 Subject = Certificate | CertificateFile
@@ -160,4 +173,4 @@ class Finder:
 
 
 def _stands_alone(path: Path) -> bool:
-    return path.suffix != ".cert" and not path.with_suffix(".cert").exists() and is_certificate(path)
+    return not is_source(path.with_suffix(".cert")) and is_certificate(path)

@@ -45,6 +45,18 @@ def joined(source: Source, offset: int, values: list[Any], further: list[Any]) -
     return values
 
 
+def further_groups(source: Source, offset: int, binders: Nodes, further: Nodes) -> Nodes:
+    """On paper, `x, y : int` is about both. It is refused where that would differ from leaving `x` to inference."""
+    bare, following = binders[-1], further[0]
+    if following.name and not bare.name and (following.name, following.args[1].name) != (":", "real"):
+        names = [binder.args[0].name or "(...)" for binder in (bare, following)]
+        raise bare.error(
+            f"the `{following.name}` after `{names[1]}` does not reach past the comma; "
+            f"write `{' '.join(names)} {following.name} ...` for both, or give `{names[0]}` its own type"
+        )
+    return joined(source, offset, binders, further)
+
+
 def nothing(source: Source, offset: int) -> None:
     return None
 
@@ -160,6 +172,8 @@ def typed_group(source: Source, offset: int, binders: Nodes, type: Expression) -
 
 
 def member_group(source: Source, offset: int, binders: Nodes, collection: Expression) -> Nodes:
+    if collection.kind == "name" and source.text[collection.offset] in "ℝℤ":
+        return typed_group(source, offset, binders, collection.beside("type", collection.name))
     return bounded_group(source, offset, binders, "in", collection)
 
 

@@ -46,6 +46,7 @@ def split(text: str, file: str) -> list[Block]:
     for top, end in zip(tops, starts[1:], strict=True):
         content = text[top.start(1) : end]
         kind, name = _WORDS.findall(characters.plain(top[1]))[0]
+        kind = "proof" if kind.rstrip(":.") == "proof" else kind
         if kind == "proof" and blocks and blocks[-1].kind in ("theorem", "error") and not blocks[-1].proof:
             blocks[-1] = blocks[-1]._replace(proof=content)
         elif problem := _problem(kind, name := characters.spelling(name)):
@@ -75,6 +76,10 @@ def _problem(kind: str, name: str) -> str:
     """What is wrong with a block that starts with these two words, if anything."""
     if kind == "proof":
         return "`proof` may stand only once, directly after a theorem"
+    if kind.lower().rstrip(".") in ("qed", "end", "∎", "□"):
+        return "a proof ends where its indentation does; delete this line"
+    if kind.startswith(("%", "//", "--")):
+        return "a comment starts with `#`"
     if kind in ("type", "define"):
         valid, wanted = characters.is_name(name), "a name"
     elif kind == "import":

@@ -13,7 +13,10 @@ _CONTINUATION = re.compile(r"(?:and|or|then|else|with)(?![\w'])|[-+*/^→↔∧�
 _RELATION_STARTS = "<>=!≤≥≠⩽⩾≦≧"
 _RELATION_IS_LINK = re.compile(rf"\s*(?:calc\b|proof\b|base\b|step\b|[{_RELATION_STARTS}])")
 _CHILDLESS = re.compile(r"\s*(?:show|assume|for|let|take|suppose|by)\b")
-_CLAUSES = ("show", "assume", "for", "let", "note", "source", "proof", "have", "calc", "by", "case", "take", "obtain")
+_CLAUSES = (
+    *("show", "assume", "for", "let", "note", "source", "narrower", "automatic"),
+    *("proof", "have", "calc", "by", "case", "take", "obtain"),
+)
 
 
 class Line:
@@ -39,11 +42,14 @@ class Line:
             raise self.children[0].fail("this line is indented more deeply than it should be")
 
 
-def outline(text: str, file: str, first: int) -> Line:
-    """The first line of a block's header or proof, with all the others below it."""
+def outline(text: str, file: str, first: int, *, nested: bool = True) -> Line:
+    """The first line of a block's header or proof, with all the others below it; unless `nested`, directly below."""
     if not text.isascii() and (found := _DECEPTIVE.search(text)):
         raise Source(text, file, first).error(characters.refusal(found[0]), found.start())
     lines = _logical_lines(text, file, first)
+    if not nested:
+        lines[0].children = lines[1:]
+        return lines[0]
     path = lines[:1]
     for line in lines[1:]:
         while path[-1].indent >= line.indent and len(path) > 1:

@@ -79,7 +79,7 @@ class _Reader:
             parts.append(self._relation())
         if self._next != END:
             raise self._unexpected("an operator or the end")
-        return " and ".join(parts)
+        return ", ".join(parts)
 
     def _relation(self) -> str:
         subjects = self._list(self._sum)
@@ -251,7 +251,8 @@ class _Reader:
         if name in _ORDERS:
             raise self._error(rf"`{name}(...)` hides a constant; name the constant, or write \cdot for a product")
         lone = self._tokens[-3].text == ")" if len(self._tokens) > 2 else False
-        if lone or name in ("f", "g", "h"):
+        at_a_round = "_" in name and re.match(r"\([a-z][-+][0-9]+\)", "".join(t.text for t in self._tokens[:-6:-1]))
+        if lone or at_a_round or name in ("f", "g", "h"):
             raise self._error(rf"`{name}(...)` may be a function's value or a product; define `{name}`, or write \cdot")
         return name
 

@@ -31,10 +31,10 @@ UNSUPPORTED = {
         r"\wedge \vee": r"may mean min and max, or `and` and `or`; write \min or \max",
         r"\sum \prod \int \lim \sup \inf \binom ! \dots \cdots \ldots": "is beyond a scalar claim; use a .cert file",
         r"\forall \text \mbox \implies \Rightarrow": "belongs to the conditions; give those as assumptions",
-        r"\mathbb": "is not read; variables are real unless declared integers",
+        r"\mathbb": r"is not read; variables are real unless --int names them, and a natural number needs n \ge 0",
         r"\infty": "is not a number",
         r"\lg": r"has no agreed base; write \log_2 or \log_{10}",
-        r"\|": "is a norm; for a number write |x|",
+        r"\|": r"is not read; write |x| for a number's size, and \mathrm{kl}(p, q) for the divergence",
     }.items()
     for command in commands.split()
 }
@@ -69,6 +69,7 @@ _TOKEN = re.compile(
       | \\not= | \\[A-Za-z]+ | \\. | [0-9]+(?:\.[0-9]+)? | [<>=!:]= | (?P<word>[A-Za-z]+) | .""",
     re.VERBOSE | re.DOTALL,
 )
+_APART = "give one claim, and its conditions as assumptions"
 _JOINERS = {*RELATIONS, "+", "-", "*", ",", END}
 
 
@@ -89,7 +90,7 @@ def tokenize(source: Source) -> list[Token]:
         if not text.isascii() or not text.isprintable():
             raise source.error(characters.refusal(text[-1]), offset)
         if gap and tokens and text not in _JOINERS and tokens[-1].text not in _JOINERS and text != ".":
-            raise source.error("a wide space or a line break separates two formulas; give one at a time", offset)
+            raise source.error("a wide space or a line break separates two formulas; " + _APART, offset)
         if text == "|" and size.endswith(("left", "l", "right", "r")):
             text = r"\lvert" if size.endswith(("left", "l")) else r"\rvert"
         gap, size = False, ""

@@ -18,7 +18,8 @@ _CLASSES = {
 _ADVICE = {
     "!": "factorials are not supported, and negation is written `not`",
     "&": "write `and`",
-    "%": "there is no remainder operator; write `a - b*floor(a/b)`",
+    "%": "there is no remainder operator; write `a - b*floor(a/b)`. A comment starts with `#`",
+    "ℕ": "there is no type of naturals; use `int`, and assume that the variable is at least 0",
     "\\": "LaTeX is not read; write `sqrt(x)`, `a/b` and `<=`",
     "$": "LaTeX is not read; leave the dollar signs out",
     "{": "group with round brackets, as in `x^(n + 1)`",
@@ -31,6 +32,11 @@ _ADVICE = {
     '"': "the quotation is not closed on its line",
     "“": "the quotation is not closed on its line",
     "proof": "`proof` stands at the start of its line, with no indentation",
+}
+_CLAUSES = {
+    **dict.fromkeys(["forall", "∀", "fix"], "for"),
+    **dict.fromkeys(["suppose", "given", "if", "where"], "assume"),
+    **dict.fromkeys(["then", "prove", "claim", "conclude"], "show"),
 }
 
 
@@ -63,6 +69,16 @@ def _cause(token: str, before: str, after: str, opened: str | None, expected: se
     unexpected = f"unexpected {quoted(token)}"
     previous = re.search(r"[\w'.]*$", before[-60:])
     word = previous[0] if previous else ""
+    if token == "/" and before.endswith("/"):
+        return "unexpected `//`: write `floor(a/b)` to round down. A comment starts with `#`"
+    if token == ":=" and "=" in expected:
+        return f"{unexpected}: write `=`"
+    if token == ":" and "$END" in expected and re.match(r"[ \t]*(#|\n|$)", after):
+        return f"{unexpected}: a line does not end with a colon"
+    if not before and "show" in expected and (keyword := _CLAUSES.get(token.lower())):
+        return f"{unexpected}: in a statement, write `{keyword}`"
+    if word.removesuffix("_") in ("sum", "prod") and token in ("{", "^"):
+        return f"{unexpected}: write `{word.removesuffix('_')} i in [n], f(i)`, where i is 0, ..., n - 1"
     if token in _ADVICE:
         return f"{unexpected}: {_ADVICE[token]}"
     if token in ")]}⌋⌉" and (opened is None or _CLOSING[opened] != token):

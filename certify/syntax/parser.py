@@ -19,6 +19,12 @@ def parse_expression(text: str, file: str | None = None, line: int | None = None
     return expression
 
 
+def parse_expressions(text: str) -> list[Expression]:
+    """Expressions with commas between them."""
+    expressions: list[Expression] = read(Source(text.removeprefix("\ufeff")), "formulas")
+    return expressions
+
+
 def parse_proof(block: Block) -> tuple["Step", ...]:
     """The steps of the block's proof; none if it has no proof."""
     from certify.syntax.proofs import read_proof
@@ -32,7 +38,7 @@ def parse_declaration(block: Block) -> Declaration:
         raise InputError(block.problem, block.file, block.line)
     if block.kind == "instance":
         return _instance(block)
-    top = outline(block.header, block.file, block.line)
+    top = outline(block.header, block.file, block.line, nested=False)
     _, *parts = read(top.source, "heading")
     if block.kind == "define":
         return _definition(block, top, *parts)
@@ -64,7 +70,6 @@ def _assertion(block: Block, top: Line, title: str | None) -> Assertion:
     notes, clauses = [], []
     for line in top.children:
         keyword, value = read(line.source, "clause")
-        line.refuse_children()
         if keyword == "note":
             notes.append(value)
         elif keyword not in ("for", "assume", "let"):
@@ -72,6 +77,8 @@ def _assertion(block: Block, top: Line, title: str | None) -> Assertion:
         elif "show" in single:
             raise line.fail(f"`{keyword}` must come before `show`")
         elif keyword == "for":
+            if len(value) > 1 and (word := value[0].args[0].name) in ("all", "any", "each", "every"):
+                raise value[0].error(f"`for` means for all already; leave out `{word}`")
             clauses += [Clause("for", None, binder) for binder in value]
         elif keyword == "assume":
             clauses += [Clause("assume", name, claim) for name, claim in value]
@@ -94,13 +101,10 @@ def _definition(
 ) -> Definition:
     single: dict[str, Any] = {}
     notes, cases = [], []
-    for line in [line for child in top.children for line in (child, *child.children)]:
+    for line in top.children:
         keyword, *values = read(line.source, "definition_clause")
-        if keyword == "recursion":
-            if body:
-                raise line.fail("a definition has either `= value` or a recursion, not both")
-        else:
-            line.refuse_children()
+        if keyword == "recursion" and body:
+            raise line.fail("a definition has either `= value` or a recursion, not both")
         if keyword == "note":
             notes.append(values[0])
         elif keyword != "case":

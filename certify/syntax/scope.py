@@ -31,11 +31,16 @@ class Scope:
     """An immutable map from names to their meanings.
 
     `lookup(name)` gives the symbol or the alias that a library defines under that name, or None. `names()` lists the
-    names that it knows; it is called only to suggest a spelling.
+    names that it knows, and `elsewhere(name)` says where one that it does not know is defined; both only word errors.
     """
 
-    def __init__(self, lookup: Lookup = _nothing, names: Callable[[], Iterable[str]] = tuple) -> None:
-        self.lookup, self.names = lookup, names
+    def __init__(
+        self,
+        lookup: Lookup = _nothing,
+        names: Callable[[], Iterable[str]] = tuple,
+        elsewhere: Callable[[str], str | None] = _nothing,
+    ) -> None:
+        self.lookup, self.names, self.elsewhere = lookup, names, elsewhere
         self.locals: dict[str, Term] = {}
 
     def bind(self, name: str, term: Term) -> "Scope":
@@ -56,7 +61,7 @@ class Scope:
             raise node.error(f"`{node.name}` is a type, not a value")
         from certify.syntax.type_errors import unknown_name
 
-        raise unknown_name(node, called, [*bound, *self.locals, *BUILT_IN, *self.names()])
+        raise unknown_name(node, called, [*bound, *self.locals, *BUILT_IN, *self.names()], self.elsewhere(node.name))
 
     def type(self, node: Expression, used: dict[str, Alias] | None = None) -> Type:
         """The type that `node` denotes. The aliases in it are added to `used`."""

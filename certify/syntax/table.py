@@ -9,7 +9,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-STARTS = ("heading", "clause", "definition_clause", "opening", "step", "formula")
+STARTS = ("heading", "clause", "definition_clause", "opening", "step", "formula", "formulas")
 _FORMAT = 1
 
 

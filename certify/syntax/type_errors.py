@@ -28,12 +28,16 @@ def _shown(node: Expression) -> str:
     return quoted(text.render(node))
 
 
-def unknown_name(node: Expression, called: bool, known: list[str]) -> InputError:
+def unknown_name(node: Expression, called: bool, known: list[str], elsewhere: str | None) -> InputError:
     name = node.name
+    if elsewhere and (called or name in BIG_OPERATORS or name in ("E", "Pr")):
+        return node.error(f"`{name}` is not defined here; {elsewhere}")
     if name in BIG_OPERATORS or name in ("E", "Pr"):
         return node.error(f"`{name}` is not defined here; import the file that defines it")
     if not called:
-        return node.error(f"unknown name `{name}`{suggestion(name, known) or '; declare it, or import its file'}")
+        advice = "; Euler's number is `exp(1)`" if name == "e" else suggestion(name, known)
+        declare = f"; declare it, as in `for {name} : real`" + (f", or {elsewhere}" if elsewhere else "")
+        return node.error(f"unknown name `{name}`{advice or declare}")
     advice = f"; {_MISSING[name]}" if name in _MISSING else suggestion(name, known)
     return node.error(f"unknown function `{name}`{advice or f'; a product is written `{name}*(...)`'}")
 
@@ -42,6 +46,8 @@ def bad_type(node: Expression, count: int | None, scope: Scope) -> InputError:
     if count is not None:
         return node.error(f"the type `{node.name}` takes {_arguments(count)}, not {len(node.args)}")
     advice = suggestion(node.name, [*BUILT_IN_TYPES, *scope.names()])
+    if elsewhere := scope.elsewhere(node.name):
+        advice = f"; {elsewhere}"
     if node.name in ("nat", "N"):
         advice = "; use `int`, and assume that the variable is at least 0"
     return node.error(f"unknown type `{node.name}`{advice}")

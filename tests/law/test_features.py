@@ -92,7 +92,7 @@ def test_python_policies():
     ("policy", "message"),
     [
         (lambda h: [0.5, 0.4], "sum to 9/10"),
-        (lambda h: 2, "above 1"),
+        (lambda h: 2, "from 0 to 1, not 2"),
         (lambda h: [1], "2 entries"),
         (object(), "start"),
     ],

@@ -108,7 +108,7 @@ RECURSION = "define f(n : int) : int\n  recursion on n\n    case 0 = {}\n    cas
         ("theorem a\n  for h : history\n  show pulls(h, 1/2) > 0", "3:17", "an integer is needed"),
         ("theorem a\n  for x : 'a, y : 'b\n  show x == y", "3:13", "`y` is a value of type `'b`"),
         ("theorem a\n  show (1 < 2\n  note 2", "2:8", "never closed"),
-        ("theorem a\n    for x : real\n  show true", "3:3", "indentation"),
+        ("theorem a\n  show true\nproof\n    have true\n  have true", "5:3", "indentation"),
         ('theorem a "\x1b[2J"\n  show true', "1:12", "U+001B"),
         ("theorem a\n  show true # \u202e", "2:15", "RIGHT-TO-LEFT"),
         ("theorem a\n  show true\n  proof", "3:3", "no indentation"),

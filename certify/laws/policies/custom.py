@@ -73,6 +73,8 @@ class Custom(Policy):
 
     def choose(self, t: int, state: State) -> Choice:
         answer = Field(self._user.choose(t, state), (f"the policy's choice after {t} rounds",))
+        if answer.value is None:
+            answer.fail("expected an arm, or a list with each arm's probability, not None")
         if not hasattr(answer.value, "__len__"):
             return surely(answer.integer(0, self.arms - 1))
         return [(arm, as_mass(p)) for arm, p in enumerate(answer.distribution(self.arms)) if p != 0]

@@ -39,9 +39,8 @@ def answers_to(request: Request, progress: Progress | None = None) -> Iterator[P
     """Ever fuller answers, of which the last is final."""
     try:
         reader = Reader(request)
-        notes = [f"{name} is declared an integer but does not occur" for name in reader.unused_ints()]
         for answer in _answers(request, reader, progress):
-            yield answer._replace(notes=(*answer.notes, *notes))
+            yield answer._replace(notes=(*answer.notes, *reader.slips(answer)))
     except LimitError as error:
         raise InputError(f"the claim is past a limit: {error.reason}") from None
     except RecursionError:

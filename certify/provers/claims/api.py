@@ -52,6 +52,10 @@ def prove(
         raise InputError("ask for a best constant or for a starting integer, not both")
     if isinstance(claim, bool):
         raise InputError(f"Python has already evaluated the claim to {claim}; use sympy.Eq or sympy.Ne, or a string")
+    if out is not None:
+        _check_target(os.fspath(out))
+        if best is not None or start is not None:
+            _check_target(refutation_path(os.fspath(out)))
     words = _Words(latex)
     if isinstance(let, Mapping):
         let = [f"{words(name)} = {words(value)}" for name, value in let.items()]
@@ -106,6 +110,15 @@ def refutation_path(out: str) -> str:
     """Where the second certificate of `best` or `start` goes."""
     stem, extension = os.path.splitext(out)
     return f"{stem}.refuted{extension}"
+
+
+def _check_target(out: str) -> None:
+    from pathlib import Path
+
+    from certify.files import protect_sources, require_folder
+
+    require_folder(Path(out))
+    protect_sources(Path(out))
 
 
 def _write(result: ProveResult, out: str) -> None:

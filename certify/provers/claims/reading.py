@@ -1,23 +1,26 @@
 """From the texts of a request to a claim."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise
+from typing import TypeVar
 
 from certify.errors import InputError, suggestion
 from certify.kernel import symbols as s
-from certify.kernel.terms import Symbol, Term, Var, lam, subterms, var
+from certify.kernel.terms import Symbol, Var, lam, subterms, var
 from certify.kernel.types import INT, PROP, REAL
 from certify.library import Library
 from certify.provers.claims.claim import Claim, Let
 from certify.provers.claims.evaluation import leaves
-from certify.provers.claims.result import Request
+from certify.provers.claims.result import ProveResult, Request
 from certify.syntax import characters
-from certify.syntax.parser import parse_expression
+from certify.syntax.parser import parse_expression, parse_expressions
 from certify.syntax.scope import BUILT_IN, Alias, ClaimScope, Scope
 from certify.syntax.tree import Expression
 
+_T = TypeVar("_T")
 _VARIABLES = 100
 _FORMULAS = 200
 _LATEX = re.compile(r"[\\$]|(?<!\b1)\{")  # `1{x > 0}` is the plain syntax for an indicator
@@ -42,6 +45,29 @@ def _reading(what: str, text: str) -> Iterator[None]:
         raise InputError(f"in the {what} `{shown}`: {error}") from None
 
 
+def _refuse_shared_bounds(parts: list[Expression]) -> None:
+    """On paper, `0 < p, q < 1` is either two inequalities or four."""
+    for before, following in pairwise(parts):
+        after = following.args[0] if following.kind == "and" else following
+        if before.kind == after.kind == "chain" and {before.name, after.name} <= {"<", "<="}:
+            (low, x), (y, _) = before.args, after.args
+            if low.kind != "name" and x.kind == y.kind == "name" and x.name != y.name:
+                raise x.error(f"the bounds may be meant for both `{x.name}` and `{y.name}`; assume each on its own")
+
+
+def _spread(parts: list[Expression]) -> Iterator[Expression]:
+    """The assumptions in a list, where names may share what follows them, as in `a, b > 0`."""
+    names: list[Expression] = []
+    for part in parts:
+        if part.kind == "name" and part is not parts[-1] and part.name not in BUILT_IN:
+            names.append(part)
+            continue
+        if names and part.kind in ("chain", "in") and part.args[0].kind == "name":
+            names = [part.beside(part.kind, part.name, name, *part.args[1:]) for name in names]
+        yield from (*names, part)
+        names = []
+
+
 class Reader:
     """Reads the formulas of one request."""
 
@@ -57,18 +83,28 @@ class Reader:
         for text in request.lets:
             with _reading("let", text):
                 self._let(text)
-        assumptions = [self._proposition("assumption", text) for text in request.assumptions]
-        self.claim = Claim(self._lets, assumptions, self._proposition("claim", request.claim))
+        assumptions = []
+        for text in request.assumptions:
+            with _reading("assumption", text):
+                parts = list(_spread(self._read(text, parse_expressions, several=True)))
+                _refuse_shared_bounds(parts)
+                assumptions += [self._scope.term(part, PROP) for part in parts]
+        with _reading("claim", request.claim):
+            conclusion = self._scope.term(self._parse(request.claim), PROP)
+        self.claim = Claim(self._lets, assumptions, conclusion)
         self._check()
 
-    def _parse(self, text: str, several: bool = False) -> Expression:
+    def _parse(self, text: str) -> Expression:
+        return self._read(text, parse_expression, several=False)
+
+    def _read(self, text: str, parse: Callable[[str], _T], *, several: bool) -> _T:
         if not (self._request.latex or _LATEX.search(text)):
-            return parse_expression(text)
+            return parse(text)
         from certify.syntax.manuscript import to_plain
 
         plain = to_plain(text, self._functions, several)
         with _reading("plain form", plain):
-            return parse_expression(plain)
+            return parse(plain)
 
     def _name(self, text: str) -> str:
         with _reading("name", text):
@@ -77,10 +113,6 @@ class Reader:
         if not characters.is_name(name) or name == "pi":
             raise InputError(f"{text!r} is not the name of a variable")
         return name
-
-    def _proposition(self, what: str, text: str) -> Term:
-        with _reading(what, text):
-            return self._scope.term(self._parse(text, what == "assumption"), PROP)
 
     def _let(self, text: str) -> None:
         if head := re.match(r"[\s$]*\\?([^\W\d]\w*)\s*(\\left)?\(", text):
@@ -121,7 +153,7 @@ class Reader:
         if len(names) > _VARIABLES:
             raise InputError(f"there are more variables than the limit of {_VARIABLES}")
         for letter, name in characters.GREEK.items():
-            if {letter, name} <= names:
+            if {letter, name} <= {*names, *self._scope.locals}:
                 raise InputError(f"`{letter}` and `{name}` would be different variables; use one spelling")
 
     def variable(self, text: str) -> Var:
@@ -131,6 +163,18 @@ class Reader:
             raise InputError(f"the claim has no variable `{name}`{suggestion(name, known)}")
         return known[name]
 
-    def unused_ints(self) -> list[str]:
-        used = [*self.claim.variables, *[variable for variable, _ in self.claim.lets]]
-        return [name for name in dict.fromkeys(self._ints) if all(name != variable.name for variable in used)]
+    def slips(self, answer: ProveResult) -> list[str]:
+        """Notes on what may have been meant otherwise than it was read."""
+        claim = self.claim
+        free, named = ([variable.name for variable in some] for some in (claim.variables, dict(claim.lets)))
+        written = [*claim.assumptions, *[value for _, value in claim.lets], claim.conclusion]
+        used = {variable.name for term in written for variable in term.free}
+        notes = [
+            f"{name} is declared an integer but does not occur"
+            for name in dict.fromkeys(self._ints)
+            if name not in (*free, *named)
+        ]
+        notes += [f"{name} is named by a let but does not occur" for name in named if name not in used]
+        if not answer and "e" in free:
+            notes.append("e is a variable here; Euler's number is exp(1)")
+        return notes

@@ -25,13 +25,11 @@ class Request(NamedTuple):
     deadline: float
 
 
-class Value(NamedTuple):
+class Value:
     """An exact real number. `text` is in the claim syntax, and `decimal` is rounded, for reading."""
 
-    text: str
-    latex: str
-    decimal: str
-    tree: Tree
+    def __init__(self, text: str, latex: str, decimal: str, tree: Tree) -> None:
+        self.text, self.latex, self.decimal, self.tree = text, latex, decimal, tree
 
     def __str__(self) -> str:
         return self.text
@@ -41,6 +39,18 @@ class Value(NamedTuple):
 
     def __float__(self) -> float:
         return float(self.decimal)
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
+    def __eq__(self, other: object) -> bool:
+        """True for the same `Value`, and for any number that equals it as a fraction."""
+        if isinstance(other, Value):
+            return self.tree == other.tree
+        return self.tree[0] == "number" and self.to_fraction() == other
+
+    def __hash__(self) -> int:
+        return hash(self.to_fraction() if self.tree[0] == "number" else self.tree)
 
     def to_fraction(self) -> Fraction:
         """Raises `ValueError` unless the value is a written-out rational."""

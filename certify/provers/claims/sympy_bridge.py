@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -115,6 +116,12 @@ class Translator:
 
 
 def _checked(name: str) -> str:
+    """The name in a claim. SymPy's names are often LaTeX, such as `\\Delta_i`."""
+    if "\\" in name or "{" in name:
+        from certify.syntax.manuscript import to_plain
+
+        with suppress(InputError):
+            name = plain if characters.is_name(plain := to_plain(name)) else name
     if not characters.is_name(characters.spelling(name)):
         raise InputError(f"{name!r} cannot be a name in a claim")
     return name

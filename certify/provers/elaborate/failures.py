@@ -3,20 +3,39 @@
 from certify.errors import Failure
 from certify.kernel.terms import Term, Var
 from certify.provers.claims import counterexample
+from certify.provers.claims.definedness import conditions
 from certify.provers.claims.evaluation import leaves
 from certify.provers.elaborate.state import State
 from certify.syntax import text
 
 _REFUTING_WORK = 5_000
+_CONDITIONS = 8  # tried for a point at which a term is undefined
 _WIDTH = 700  # of a formula that the provers made
+
+
+def _is_scalar(goal: Term) -> bool:
+    return all(isinstance(leaf, Var) for leaf in leaves(goal))
 
 
 def refute(goal: Term, state: State) -> counterexample.Counterexample | None:
     """Values at which a step about numbers alone fails."""
-    if not all(isinstance(leaf, Var) for leaf in leaves(goal)):
+    if not _is_scalar(goal):
         return None
     workshop, facts = state.context.workshop, [fact.conclusion for fact in state.facts]
     return workshop.attempt(_REFUTING_WORK, lambda: counterexample.find(goal, facts, workshop.search))
+
+
+def _point(found: counterexample.Counterexample) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in found.values.items())
+
+
+def _undefined(goal: Term, state: State) -> list[str]:
+    """A line on the first term that the facts leave without a value, in a step about numbers alone."""
+    for needed, culprit in conditions(goal)[:_CONDITIONS] if _is_scalar(goal) else ():
+        if (found := refute(needed, state)) and not found.caveat:
+            where = f" at {_point(found)}" if found.values else ""
+            return [f"  {text.show(culprit)} has no known value{where}; it needs {text.show(needed)}"]
+    return []
 
 
 def explain(file: str, line: int, goal: Term, state: State, found: counterexample.Counterexample | None) -> Failure:
@@ -28,9 +47,7 @@ def explain(file: str, line: int, goal: Term, state: State, found: counterexampl
         if term is not goal:
             shown = "" if term is None else text.show(term)
             lines.append(f"  {subject}{remark} {shown[:_WIDTH]}{' ...' if len(shown) > _WIDTH else ''}".rstrip())
-    if found:
-        point = ", ".join(f"{name} = {value}" for name, value in found.values.items())
-        lines.append(f"  it seems to fail at {point}; {found.caveat}")
+    lines += [f"  it seems to fail at {_point(found)}; {found.caveat}"] if found else _undefined(goal, state)
     return Failure(file, line, "\n".join(lines), text.show(goal), facts_in_scope(state))
 
 
