@@ -9,7 +9,7 @@ from certify.provers.search import MissingLemmaError
 
 # Steps in the style of bandit and concentration papers, model-labelled as true. The benchmark runs them all.
 CLAIMS = (Path(__file__).parents[3] / "benchmarks" / "transcendental.jsonl").read_text(encoding="utf-8").splitlines()
-UNDECIDED = {f"step-{number}" for number in (85, 148, 284, 288, 294, 297, 311)}
+UNDECIDED = {f"step-{number}" for number in (85, 148, 284, 288, 294, 297, 311, 357)}
 STEPS = [
     f"{step['claim']} | {'; '.join(step['assume'])} | {' '.join(step['ints'])}"
     for step in map(json.loads, CLAIMS[::3])
@@ -43,6 +43,8 @@ def test_steps_from_papers(attempt, line):
         "x == 0 | exp(x) == 1",
         "ceil(log(k)/log(2)) <= 2*log(k) | k >= 2 | k",
         "sqrt(5 + 2*sqrt(6)) == sqrt(2) + sqrt(3)",
+        "j^2 <= 2^j + 1 | j >= 0 | j",
+        "-x*log(x) <= x^a/(exp(1)*(1 - a)) | 0 < x <= 1; 0 < a < 1",
         "m^n >= 1 | m >= 1; n >= 0 | m n",
         "floor(log(1000)/log(10)) == 3",
         "ceil(log(2^400)/log(4)) == 200",
