@@ -192,6 +192,8 @@ class _Reader:
                 raise self._error(
                     r"a list in brackets is not a number; write a function's name as in \mathrm{kl}(p, q)"
                 )
+            if found in ("(", "[") and self._positive_part():
+                return f"max({items[0]}, 0)"
             return f"{_FENCES.get(found, '')}({items[0]})"
         if self._accept(r"\frac"):
             return f"({self._argument()}/{self._argument()})"
@@ -201,6 +203,13 @@ class _Reader:
         if found in FUNCTIONS:
             return self._function(FUNCTIONS[self._take()])
         return self._variable()
+
+    def _positive_part(self) -> bool:
+        """Take the mark of `(x)_+` or `[x]^{+}`, if it is there."""
+        mark = re.match(r"[_^](\+|\{\+\})", "".join(token.text for token in self._tokens[:-5:-1]))
+        if mark:
+            del self._tokens[-len(mark[0]) :]
+        return mark is not None
 
     def _letter(self) -> str:
         if self._next in LETTERS:
@@ -227,23 +236,28 @@ class _Reader:
 
     def _variable(self) -> str:
         upright = self._next in WORDS
-        name = f"{accent[1:].removeprefix('wide')}" if (accent := self._accept(*ACCENTS)) else ""
-        name = f"{self._label()}_{name}" if accent else self._label() if upright else self._letter()
+        if accent := self._accept(*ACCENTS):
+            letter, mark, index = self._label().partition("_")  # \hat{\mu_i} is \hat{\mu}_i
+            name = f"{letter}_{accent[1:].removeprefix('wide').removeprefix('math')}{mark}{index}"
+        else:
+            name = self._label() if upright else self._letter()
         if upright and f"\\{name}" in FUNCTIONS:
             return self._function(FUNCTIONS[f"\\{name}"])
-        primes = ""
+        star = primes = ""
         while True:
-            upcoming = "".join(token.text for token in self._tokens[:-5:-1])
+            upcoming = "".join(token.text for token in self._tokens[:-9:-1])
             if self._accept("_"):
                 name += f"_{self._label()}"
             elif self._accept("'"):
                 primes += "'"
             elif re.match(r"\^(\*|\\star|\{\*\}|\{\\star\})", upcoming):
                 self._take()
-                name += f"_{self._label()}"
+                star += f"_{self._label()}"
+            elif re.match(r"\^\{\([a-z]([-+][0-9]+)?\)\}", upcoming):
+                raise self._error("a superscript in brackets may be an index or a power; use a subscript for an index")
             else:
                 break
-        name += primes
+        name += star + primes
         if self._next != "(":
             return name
         if name in self._functions or (upright and len(name) > 1):

@@ -10,7 +10,7 @@ END = "the end"
 FUNCTIONS = {f"\\{name}": name for name in ("log", "exp", "min", "max", "cosh", "sinh", "tanh")} | {r"\ln": "log"}
 LETTERS = {f"\\{name}": name for name in (*characters.GREEK.values(), "ell")}
 LETTERS |= {f"\\var{name}": name for name in ("epsilon", "theta", "rho", "phi", "kappa")}
-ACCENTS = (r"\hat", r"\widehat", r"\tilde", r"\widetilde", r"\bar")
+ACCENTS = (r"\hat", r"\widehat", r"\tilde", r"\widetilde", r"\bar", r"\mathcal")
 WORDS = (r"\mathrm", r"\operatorname", r"\mathit", r"\mathsf")
 RELATIONS = {"<": "<", ">": ">", "=": "==", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 CLOSERS = {
@@ -31,7 +31,7 @@ UNSUPPORTED = {
         r"\wedge \vee": r"may mean min and max, or `and` and `or`; write \min or \max",
         r"\sum \prod \int \lim \sup \inf \binom ! \dots \cdots \ldots": "is beyond a scalar claim; use a .cert file",
         r"\forall \text \mbox \implies \Rightarrow": "belongs to the conditions; give those as assumptions",
-        r"\mathbb": r"is not read; variables are real unless --int names them, and a natural number needs n \ge 0",
+        r"\mathbb": "is not read; name integers with --int, and give an expectation or a probability a letter",
         r"\infty": "is not a number",
         r"\lg": r"has no agreed base; write \log_2 or \log_{10}",
         r"\|": r"is not read; write |x| for a number's size, and \mathrm{kl}(p, q) for the divergence",

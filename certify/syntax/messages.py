@@ -89,6 +89,8 @@ def _cause(token: str, before: str, after: str, opened: str | None, expected: se
         return f"{unexpected}: write decimals with a point, and no separator between thousands"
     if token == "," and "$END" in expected:
         return f"{unexpected}: join statements with `and`"
+    if token in ("for", "if", "where", "when", "given") and "+" in expected and "$END" in expected:
+        return f"{unexpected}: give the condition as an assumption, or write `condition -> claim`"
     if word in ("if", "fun", "forall", "exists", "not") and "$NAME" in expected:
         return f"{unexpected} after `{word}`, which is a reserved word and cannot be a name"
     if token in ("forall", "exists", "fun", "if", "not") and "$NAME" in expected and "$NUMBER" not in expected:

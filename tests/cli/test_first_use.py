@@ -168,3 +168,19 @@ def test_a_faulty_instance_gets_advice(old, new, advice):
     with pytest.raises(certify.InputError) as caught:
         certify.law(GREEDY.replace(old, new))
     assert advice in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [r"\mu^*_1 = \mu_1^{*}", r"\hat{\mu_i} = \hat\mu_i", r"(x)_+ - [-x]^{+} = x", r"\mathcal{R}_T = \mathcal R_T"],
+)
+def test_spellings_from_manuscripts(claim):
+    assert certify.prove(claim)
+
+
+@pytest.mark.parametrize(
+    ("claim", "advice"), [(r"w_i^{(t+1)} \ge 0", "an index or a power"), ("x^3 > 0 for x > 0", "as an assumption")]
+)
+def test_a_faulty_claim_gets_advice(claim, advice):
+    with pytest.raises(certify.InputError, match=advice):
+        certify.prove(claim)
