@@ -18,7 +18,9 @@ def _race(bench: Bench, name: str, cases: list[Claim]) -> tuple[int, Timing, Tim
     (bench.folder / name).mkdir()
     script = [coq.PREAMBLE]
     for number, (claim, lemma) in enumerate(coq.lemmas(bench, cases).items()):
-        if bench.once(*claim.command(f"--out={name}/{number}.json"), statuses=None).output.startswith(("proved", "refuted")):
+        if bench.once(*claim.command(f"--out={name}/{number}.json"), statuses=None).output.startswith(
+            ("proved", "refuted")
+        ):
             script.append(lemma)
     (bench.folder / f"{name}.v").write_text("".join(script))
     return len(script) - 1, bench.best("coqc", f"{name}.v"), bench.best(CERTIFY, "check", name)

@@ -12,15 +12,14 @@ HERE = Path(__file__).resolve().parent
 CERTIFY = str(Path(sys.executable).with_name("certify"))
 
 _CALLS = """
-import json, os, sys, time
-clock = (lambda: sum(os.times()[2:4]) + time.process_time()) if sys.argv[1] == "cpu" else time.perf_counter
+import json, sys, time
 import certify
 names, found = {"certify": certify}, []
-exec(sys.argv[2], names)
+exec(sys.argv[1], names)
 for call in json.load(sys.stdin):
-    start = clock()
+    start = time.perf_counter()
     value = eval(call, names)
-    found.append([clock() - start, value if isinstance(value, str) else bool(value)])
+    found.append([time.perf_counter() - start, value if isinstance(value, str) else bool(value)])
 print(json.dumps(found))
 """
 
@@ -73,6 +72,6 @@ class Bench:
         return min(timings)
 
     def calls(self, calls: Sequence[str], setup: str = "") -> list[tuple[float, str | bool]]:
-        """The time of each Python expression, in one fresh interpreter, with its value if a string, else its truth."""
-        timing = self.once(sys.executable, "-c", _CALLS, self.clock, setup, given=json.dumps(calls))
+        """The wall-clock time of each expression, in one fresh Python, with its value if a string, else its truth."""
+        timing = self.once(sys.executable, "-c", _CALLS, setup, given=json.dumps(calls))
         return [(seconds, value) for seconds, value in json.loads(timing.output)]

@@ -14,7 +14,7 @@ EDITED = {
     "algebra.am-gm": "a lemma that is imported everywhere",
     "minimax.lower-bound": "a headline theorem, with most of the library under it",
     "exp4.regret": "another headline theorem",
-    "information.chain-rule": "one of the slowest proofs",
+    "thompson.drift": "one of the slowest proofs",
 }
 
 
