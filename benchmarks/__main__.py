@@ -6,6 +6,7 @@ import platform
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from benchmarks import check, features, law, prove, regenerate, tables
@@ -18,9 +19,18 @@ def _machine(bench: Bench) -> Iterator[str]:
     info = Path("/proc/cpuinfo")
     models = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
     processor = models[0].partition(": ")[2] if models else platform.machine()
-    yield f"{processor}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}."
-    kind = "processor" if bench.clock == "cpu" else "wall-clock"
-    yield f"Times are {kind} seconds, the best of {bench.repeats} runs."
+    yield f"Measured on {processor}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}."
+
+
+def _settings(bench: Bench, topic: str) -> Iterator[str]:
+    """What a reader of one table needs to know of the run that made it."""
+    clock = "Processor" if bench.clock == "cpu" else "Wall-clock"
+    runs = "one run" if bench.repeats == 1 or topic == "prove" else f"the best of {bench.repeats} runs"
+    files = " and ".join(f"`{file.name}`" for file in bench.claim_files)
+    claims = f" The claims are from {files}." if topic in ("coq", "prove") else ""
+    sample = f" With `--every {bench.every}`." if bench.every > 1 else ""
+    if topic != "machine":
+        yield f"\n{clock} seconds, {runs}.{claims}{sample}"
 
 
 TOPICS = {
@@ -61,7 +71,7 @@ def _arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments, status = _arguments(), 0
-    files = arguments.claims or [HERE / "claims.jsonl"]
+    files = arguments.claims or [HERE / "claims.jsonl", HERE / "numerics.jsonl"]
     settings = arguments.clock, arguments.repeats, arguments.jobs, arguments.timeout, arguments.every
     storm = os.path.abspath(arguments.storm_python) if os.sep in arguments.storm_python else arguments.storm_python
     for topic in dict.fromkeys(["machine", *(arguments.topics or TOPICS)]):
@@ -69,7 +79,8 @@ def main() -> int:
         lines = []
         try:
             with tempfile.TemporaryDirectory() as folder:
-                for line in TOPICS[topic](Bench(Path(folder), *settings, files, storm)):
+                bench = Bench(Path(folder), *settings, files, storm)
+                for line in chain(TOPICS[topic](bench), _settings(bench, topic)):
                     print(line, flush=True)
                     lines.append(line)
         except MeasurementError as error:

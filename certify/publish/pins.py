@@ -71,6 +71,7 @@ def _hash_definitions(pending: list[Symbol]) -> None:
             _definitions[symbol] = _hash("definition", position, *_hash_terms(*parts_of(symbol)))
 
 
+@cache
 def of_statement(statement: Term) -> str:
     """The pin of a closed proposition, with every definition under it."""
     _hash_definitions(defined_in(statement))

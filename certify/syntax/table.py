@@ -1,7 +1,7 @@
 """The LALR table that Lark makes from grammar.lark.
 
-Importing Lark takes longer than checking a certificate, so the table is kept as plain data beside the package's
-bytecode, and Lark is imported only when that copy is missing or belongs to another grammar.
+Importing Lark takes longer than checking a certificate, so the table is kept as plain data: a wheel carries it, and a
+checkout keeps it beside its bytecode. Lark is imported only when that copy is missing or belongs to another grammar.
 """
 
 import marshal
@@ -27,13 +27,19 @@ def load(folder: str = os.path.dirname(__file__)) -> Table:
     with open(os.path.join(folder, "grammar.lark"), encoding="utf-8") as stream:
         grammar = stream.read()
     cache = os.path.join(folder, "__pycache__", "grammar.table")
-    with suppress(OSError, EOFError, ValueError, TypeError), open(cache, "rb") as cached:
-        key, parts = marshal.loads(cached.read())
-        if key == (_FORMAT, grammar):
-            return Table(*parts)
-    table = _build(grammar)
-    _store(cache, marshal.dumps(((_FORMAT, grammar), tuple(table))))
-    return table
+    for file in (os.path.join(folder, "grammar.table"), cache):
+        with suppress(OSError, EOFError, ValueError, TypeError), open(file, "rb") as stored:
+            key, parts = marshal.loads(stored.read())
+            if key == (_FORMAT, grammar):
+                return Table(*parts)
+    data = encode(grammar)
+    _store(cache, data)
+    return Table(*marshal.loads(data)[1])
+
+
+def encode(grammar: str) -> bytes:
+    """The table for `grammar`, as it is stored."""
+    return marshal.dumps(((_FORMAT, grammar), tuple(_build(grammar))))
 
 
 def _store(cache: str, data: bytes) -> None:
