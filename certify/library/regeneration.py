@@ -197,7 +197,7 @@ def _refusals(selection: Selection) -> list[Change]:
     errors = dict(selection.errors)
     for file, named in selection.files.items():
         if named:
-            errors[file] = InputError("this is not a .cert file, and has none beside it to regenerate it from", file)
+            errors[file] = InputError("there is no source, ending in .cert, to regenerate this file from", file)
     if not errors and not selection.wanted:
         raise InputError("there is no source to regenerate from")
     return [_fault(word, "target", error) for word, error in errors.items()]
