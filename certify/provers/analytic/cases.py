@@ -16,7 +16,7 @@ from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.domain import Domain
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import functions, logarithms, weight
-from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM
+from certify.provers.expressions import ONE_TERM, ZERO_TERM
 
 
 def split(domain: Domain, goal: Fact, term: Term) -> Theorem:

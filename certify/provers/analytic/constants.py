@@ -10,7 +10,7 @@ from certify.kernel.errors import RuleError
 from certify.kernel.intervals import enclose, enclosure
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
-from certify.provers.ground.atoms import real
+from certify.provers.expressions import real
 
 PRECISIONS = (64, 256, 1024, 4096, limits.PRECISION)
 _RANGE = 200  # bits of the largest and of the smallest magnitude that is bounded by rationals

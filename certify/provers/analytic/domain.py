@@ -15,7 +15,7 @@ from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.normal_forms import Normalizer
 from certify.provers.analytic.samples import Fact, Samples, draw
-from certify.provers.ground.atoms import ZERO_TERM, value_of
+from certify.provers.expressions import ZERO_TERM, oriented, power, sum_of, value_of
 from certify.provers.search import Search
 
 Reason = tuple[Fact, Callable[[], Theorem]]
@@ -74,7 +74,7 @@ class Extension(NamedTuple):
 
 def fact_of(inequality: Term) -> Fact:
     """An inequality between real terms, under no negation."""
-    high, low = inequality.args if inequality.symbol in (s.GE, s.GT) else inequality.args[::-1]
+    low, high = oriented(inequality).args
     return Fact(poly.tidy(high if low is ZERO_TERM else s.SUB(high, low)), inequality.symbol in (s.GT, s.LT))
 
 
@@ -124,10 +124,10 @@ class Domain:
             return reduce(s.MUL, [fact_of(factor.conclusion).term for factor in factors], first)
 
         addends = [
-            reduce(s.MUL, [poly.power(square, 2) for square in squares], times(number(weight), factors))
+            reduce(s.MUL, [power(square, 2) for square in squares], times(number(weight), factors))
             for factors, weight, squares in parts
         ]
-        equations = self.normalizer.cancel(s.SUB(poly.total(addends), times(goal.term, scale)))
+        equations = self.normalizer.cancel(s.SUB(sum_of(addends), times(goal.term, scale)))
         summands = [
             *[(weight, tuple(map(premises.index, factors)), tuple(squares)) for factors, weight, squares in parts],
             *[(-ONE, (len(premises) + index,), (multiple,)) for index, (_, multiple) in enumerate(equations)],

@@ -19,12 +19,13 @@ from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.domain import Domain, Part
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, exponent_of, is_exponential, is_function, logarithms
+from certify.provers.expressions import sum_of
 
 _GROUPS = 5
 
 
 def _polynomial(x: Term, *coefficients: int | fmpq) -> Term:
-    return poly.total(poly.product(((x, k),), c) for k, c in enumerate(coefficients) if c)
+    return sum_of(poly.product(((x, k),), c) for k, c in enumerate(coefficients) if c)
 
 
 class _Bound(NamedTuple):
@@ -83,7 +84,7 @@ def _instance(domain: Domain, bound: _Bound, value: Term, coefficient: Term) -> 
 def subtracting(
     domain: Domain, goal: Fact, estimates: Sequence[Estimate], name: str, cost: float = 0
 ) -> Iterator[Move]:
-    rest = s.SUB(goal.term, poly.total(s.MUL(estimate.multiple, estimate.gap) for estimate in estimates))
+    rest = s.SUB(goal.term, sum_of(s.MUL(estimate.multiple, estimate.gap) for estimate in estimates))
     if estimates and domain.samples.holds(rest, goal.strict):
 
         def run() -> Theorem:

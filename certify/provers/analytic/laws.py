@@ -16,14 +16,14 @@ from certify.kernel.types import INT, PROP, REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.constants import rational_bounds
 from certify.provers.analytic.normal_forms import DEFINITIONS, prime_powers, trivially
+from certify.provers.atoms import atoms_of, content
 from certify.provers.derived import symmetric
-from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, atoms_of, content, real, value_of
+from certify.provers.expressions import ONE_TERM, TWO_TERM, ZERO_TERM, real, sum_of, value_of
 from certify.provers.search import MissingLemmaError, Search
 
 Oracle = Callable[[Term], Theorem | None]
 _PAIRED = 10  # atoms of one kind that are compared two by two
 _LARGEST_POWER = 16
-_TWO = number(2)
 
 
 def is_transcendental(atom: Term) -> bool:
@@ -99,7 +99,7 @@ class _Laws:
             if powers := [
                 (log, poly.coefficients(args[0], log)[1]) for log in poly.atoms(args[0]) if log.symbol is s.LOG
             ]:
-                rest = s.SUB(args[0], poly.total(s.MUL(c, log) for log, c in powers if value_of(c) is not None))
+                rest = s.SUB(args[0], sum_of(s.MUL(c, log) for log, c in powers if value_of(c) is not None))
                 if not poly.is_zero(rest) and meaning(rest) != meaning(args[0]):
                     yield self.use("analysis.exp-positive", poly.tidy(rest))
             if atom.free:
@@ -107,7 +107,7 @@ class _Laws:
         elif symbol is s.LOG:
             yield from self._logarithm(args[0])
             if atom.free:
-                yield from self._compare(s.LOG, _TWO, args[0])
+                yield from self._compare(s.LOG, TWO_TERM, args[0])
                 yield from self._compare(s.LOG, ONE_TERM, args[0], args[0], ONE_TERM)
         elif symbol is s.POW and atom.type is INT:
             if natural := self._natural(args[1]):

@@ -14,7 +14,7 @@ from certify.provers.analytic.estimates import Estimate, subtracting
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import exponent_of, is_exponential
 from certify.provers.derived import conjuncts_of
-from certify.provers.ground.atoms import ONE_TERM
+from certify.provers.expressions import ONE_TERM
 from certify.provers.search import MissingLemmaError
 
 # Lower bounds on the divergence between two-point laws, for `p` and `q`; the cheapest to check comes first.

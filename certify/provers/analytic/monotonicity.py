@@ -20,7 +20,7 @@ from certify.provers.analytic.domain import AUXILIARY, Bound, Domain, Extension,
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, functions, is_function, weight
 from certify.provers.derived import fresh
-from certify.provers.ground.atoms import ONE_TERM
+from certify.provers.expressions import ONE_TERM, power
 
 _DIVISORS = 8
 
@@ -41,7 +41,7 @@ def _divisors(term: Term, variable: Var, cofactor: Term) -> tuple[Term, ...]:
                 found.append(moving(powers))
     parts = poly.coefficients(term, variable)
     found += [moving(poly.factored(parts[-1]).powers)] if len(parts) > 1 else []
-    found += [poly.power(variable, k) for k in range(1, len(parts)) if not poly.is_zero(parts[k])][-2:]
+    found += [power(variable, k) for k in range(1, len(parts)) if not poly.is_zero(parts[k])][-2:]
     return tuple(dict.fromkeys(found))[:_DIVISORS]
 
 

@@ -19,7 +19,8 @@ from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.polynomials import Factored, Powers
-from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, content, value_of
+from certify.provers.atoms import content
+from certify.provers.expressions import ONE_TERM, ZERO_TERM, power, replace, sum_of, value_of
 from certify.provers.search import Search
 
 _LARGEST_POWER = 64
@@ -70,7 +71,7 @@ def _same(source: Term, result: Term) -> Rewriting:
 
 
 def _inside(term: Term, parts: Sequence[Rewriting]) -> Rewriting:
-    result = poly.replace(term, {part.source: part.result for part in parts}) if parts else term
+    result = replace(term, {part.source: part.result for part in parts}) if parts else term
     return Rewriting(term, result, cache(lambda: rewrite(term, tuple(p.equation() for p in parts if p.changes))))
 
 
@@ -206,7 +207,7 @@ class Normalizer:
     def _as_power(self, source: Term, argument: Term, exponent: int) -> Rewriting:
         whole = number(exponent, INT)
         proof = partial(self._use, "analysis.exp-multiple", argument, whole)
-        return Rewriting(source, poly.power(s.EXP(argument), exponent), proof)
+        return Rewriting(source, power(s.EXP(argument), exponent), proof)
 
     def _atom(self, atom: Term) -> Rewriting:
         if atom not in self._atoms:
@@ -275,7 +276,7 @@ class Normalizer:
         first = _inside(atom, [self.equal(u, whole)])
         if not powers:
             return first.then(Rewriting(s.LOG(whole), ZERO_TERM, partial(self._use, "analysis.log-one")))
-        result = poly.total(poly.product(((s.LOG(base), 1),), exponent) for base, exponent in powers)
+        result = sum_of(poly.product(((s.LOG(base), 1),), exponent) for base, exponent in powers)
 
         def proof() -> Theorem:
             laws = list(self._log_laws(whole, {base for base, _ in powers}, 1))
@@ -301,7 +302,7 @@ class Normalizer:
         u = atom.args[0]
         form = self.factored(u)
         parts = poly.fractions(form)
-        argument = poly.total(parts)
+        argument = sum_of(parts)
         first = _inside(atom, [self.equal(u, argument)])
         source = first.result
         if not parts:

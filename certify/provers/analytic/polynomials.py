@@ -4,16 +4,16 @@ A tidy term depends only on its polynomial and on how its atoms are written, so 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, reduce
+from functools import cache
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import Polynomial, polynomial
-from certify.kernel.terms import Lam, Term, Var, number, transform
-from certify.kernel.types import INT
-from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, atoms_of, real, value_of
+from certify.kernel.terms import Lam, Term, Var, number
+from certify.provers.atoms import atoms_of
+from certify.provers.expressions import ZERO_TERM, inverse, power, product_of, real, sum_of, value_of
 
 Powers = tuple[tuple[Term, int], ...]
 Key = tuple[int, str, tuple["Key", ...]]
@@ -41,31 +41,20 @@ def atoms(term: Term) -> tuple[Term, ...]:
     return tuple(ordered(map(real, atoms_of(term).values())))
 
 
-def power(base: Term, exponent: int) -> Term:
-    return base if exponent == 1 else s.POW(base, number(exponent, INT))
-
-
 @cache
 def product(powers: Powers, coefficient: fmpq | int = 1) -> Term:
     """The coefficient times the powers, with the negative ones as a denominator."""
     above = [power(base, exponent) for base, exponent in powers if exponent > 0]
     below = [power(base, -exponent) for base, exponent in powers if exponent < 0]
-    top = reduce(s.MUL, above) if above else ONE_TERM
+    top = product_of(above)
     if coefficient != 1:
         top = s.MUL(number(coefficient), top) if above else number(coefficient)
-    return s.DIV(top, reduce(s.MUL, below)) if below else top
-
-
-def total(terms: Iterable[Term]) -> Term:
-    parts = list(terms)
-    while len(parts) > 1:
-        parts = [reduce(s.ADD, parts[start : start + 2]) for start in range(0, len(parts), 2)]
-    return parts[0] if parts else ZERO_TERM
+    return s.DIV(top, product_of(below)) if below else top
 
 
 def _sum_of(summands: Iterable[tuple[Powers, fmpq]]) -> Term:
     ranked = sorted(summands, key=lambda summand: [(order(atom), exponent) for atom, exponent in summand[0]])
-    return total(product(powers, coefficient) for powers, coefficient in ranked)
+    return sum_of(product(powers, coefficient) for powers, coefficient in ranked)
 
 
 @cache
@@ -133,11 +122,6 @@ def ratio(first: Term, second: Term, constants: bool = True) -> fmpq | None:
     quotients = (p[monomial] / q[monomial] for monomial in p)
     found = next(quotients)
     return found if all(other == found for other in quotients) else None
-
-
-def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """Replace the outermost occurrences."""
-    return transform(term, lambda part, _: replacements.get(part) or (None if part.args else part))
 
 
 @cache
@@ -265,6 +249,6 @@ def fractions(form: Factored) -> tuple[Term, ...]:
     found = [product(*pair) for pair in monomials(whole).items()]
     for powers, coefficient in monomials(rest).items():
         multiple, cancelled = factored(product((*powers, *below), coefficient))
-        inverses = [(s.DIV(ONE_TERM, base), -count) if count < 0 else (base, count) for base, count in cancelled]
+        inverses = [(inverse(base), -count) if count < 0 else (base, count) for base, count in cancelled]
         found.append(tidy(product(tuple(inverses), multiple)))
     return tuple(found)

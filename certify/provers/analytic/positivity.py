@@ -16,7 +16,7 @@ from certify.provers.analytic.domain import Bound, Domain, Part
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, is_function, is_polynomial, weight
-from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, value_of
+from certify.provers.expressions import ONE_TERM, ZERO_TERM, power, sum_of, value_of
 from certify.provers.search import Effort
 
 _LARGEST_DEGREE = 24
@@ -51,7 +51,7 @@ def by_factors(domain: Domain, goal: Fact) -> Theorem:
     squares, needed = [], []
     for base, exponent in powers:
         if exponent > 1 and not goal.strict:
-            squares.append(poly.power(base, exponent // 2))
+            squares.append(power(base, exponent // 2))
             exponent %= 2
         if exponent:
             needed.append((base, exponent))
@@ -125,7 +125,7 @@ def _expansion(parts: tuple[Term, ...], near: Bound, far: Bound | None) -> tuple
                 powers = (d, i), (s.NEG(b), k - i), (s.NEG(c), j), (a, degree - k - j), (part, 1)
                 sums[i + j].append(poly.product(powers, comb(k, i) * comb(degree - k, j)))
     width = s.SUB(s.MUL(a, d), s.MUL(b, c))
-    return poly.tidy(width if near.side > 0 else s.NEG(width)), [poly.tidy(poly.total(terms)) for terms in sums]
+    return poly.tidy(width if near.side > 0 else s.NEG(width)), [poly.tidy(sum_of(terms)) for terms in sums]
 
 
 def expansions(domain: Domain, goal: Fact) -> Iterator[Move]:
@@ -137,7 +137,7 @@ def expansions(domain: Domain, goal: Fact) -> Iterator[Move]:
         bounds = domain.bounds(variable)
         pairs = [(low, high) for low in bounds if low.side > 0 for high in bounds if high.side < 0]
         for near, far in [*[(bound, None) for bound in bounds], *pairs]:
-            if not domain.samples.holds(poly.total(s.MUL(p, poly.power(near.value, k)) for k, p in enumerate(parts))):
+            if not domain.samples.holds(sum_of(s.MUL(p, power(near.value, k)) for k, p in enumerate(parts))):
                 continue
             domain.search.spend(len(parts) * len(poly.monomials(goal.term)) // 2)
             width, terms = _expansion(parts, near, far)

@@ -20,8 +20,9 @@ from certify.provers.analytic.domain import AUXILIARY
 from certify.provers.analytic.normal_forms import StuckError, trivially
 from certify.provers.analytic.prover import Prover
 from certify.provers.analytic.real_problem import RealProblem, linearly, rewritten
+from certify.provers.atoms import Atoms, atoms_of
 from certify.provers.derived import by_cases, fresh, negate, symmetric
-from certify.provers.ground.atoms import ONE_TERM, ZERO_TERM, Atoms, atoms_of, real, value_of
+from certify.provers.expressions import ONE_TERM, ZERO_TERM, real, sum_of, value_of
 from certify.provers.ground.conditionals import branches, resolve
 from certify.provers.search import Search
 
@@ -142,7 +143,7 @@ class _Abstraction:
         self._terms: dict[int, Term] = {}
 
     def _term(self, term: Term) -> Term:
-        return poly.total(
+        return sum_of(
             poly.product(tuple((self._atom(atom), count) for atom, count in powers), coefficient)
             for powers, coefficient in poly.monomials(term).items()
         )

@@ -29,7 +29,7 @@ from certify.provers.analytic.domain import Domain, Reason
 from certify.provers.analytic.normal_forms import StuckError, trivially
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import is_affine, weight
-from certify.provers.ground.atoms import value_of
+from certify.provers.expressions import value_of
 from certify.provers.search import Effort, Search
 
 Method = Callable[[Domain, Fact], Iterator[Move]]

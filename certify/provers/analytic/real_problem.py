@@ -20,7 +20,7 @@ from certify.provers.analytic.prover import Prover
 from certify.provers.analytic.samples import PRECISION, Fact
 from certify.provers.analytic.shapes import functions, is_affine, weight
 from certify.provers.derived import by_cases, negate, restate, transport
-from certify.provers.ground.atoms import ZERO_TERM, value_of
+from certify.provers.expressions import ZERO_TERM, value_of
 from certify.provers.search import Effort, Search
 
 _SPLITS = 8

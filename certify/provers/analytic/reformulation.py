@@ -17,7 +17,7 @@ from certify.provers.analytic.domain import Domain, Part, Reason, release
 from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, is_affine, is_exponential, is_polynomial, logarithms, weight
-from certify.provers.ground.atoms import ONE_TERM
+from certify.provers.expressions import ONE_TERM, power, sum_of
 
 
 class Reformulation(NamedTuple):
@@ -41,7 +41,7 @@ def _exponential_parts(term: Term) -> list[Term]:
     parts = [s.MUL(coefficient, poly.product(powers)) for powers, coefficient in groups.items() if powers]
     parts += [s.SUB(term, poly.coefficients(term, atom)[0]) for atom in filter(is_exponential, poly.atoms(term))]
     if parts:
-        parts.append(poly.total(poly.product(*pair) for pair in poly.monomials(term).items() if pair[1] > 0))
+        parts.append(sum_of(poly.product(*pair) for pair in poly.monomials(term).items() if pair[1] > 0))
     return list(dict.fromkeys(map(poly.tidy, parts)))
 
 
@@ -69,7 +69,7 @@ def _exponentiate(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
 
 def _power_gap(domain: Domain, high: Term, low: Term, index: int) -> Theorem:
     """That `(high^index - low^index)/(high - low)` is positive."""
-    cofactor = poly.total(poly.product(((high, k), (low, index - 1 - k))) for k in range(index))
+    cofactor = sum_of(poly.product(((high, k), (low, index - 1 - k))) for k in range(index))
     proofs = [domain.prove(side, domain.sign(side) > 0) for side in (high, low)]
     parts = [Part([proofs[0]] * k + [proofs[1]] * (index - 1 - k)) for k in range(index)]
     return domain.derive(Fact(poly.tidy(cofactor), True), parts)
@@ -88,7 +88,7 @@ def _raise_to_powers(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
             parts = poly.coefficients(goal.term, atom)
             present = sum(not poly.is_zero(part) for part in parts[1:])
             if present == 1 and (sides := _sides(domain, goal.term, poly.tidy(s.SUB(goal.term, parts[0])))):
-                term = s.SUB(*[poly.power(side, root[1]) for side in sides])
+                term = s.SUB(*[power(side, root[1]) for side in sides])
                 yield Reformulation(term, partial(glue, *sides, root[1]))
 
 
@@ -149,7 +149,7 @@ def _reduced(domain: Domain, fact: Fact) -> Reason | None:
     rest = [pair for pair in powers if pair not in known]
     if not rest or any(exponent < 0 for _, exponent in rest):
         return fact, partial(assume, fact.proposition)
-    squares = [poly.power(base, exponent // 2) for base, exponent in rest if exponent > 1]
+    squares = [power(base, exponent // 2) for base, exponent in rest if exponent > 1]
     odd, repeats = tuple((base, 1) for base, exponent in rest if exponent % 2), 1
     if len(rest) == 1 and odd:
         squares, repeats = [], rest[0][1]

@@ -11,7 +11,7 @@ from flint import arb
 from certify.kernel import symbols as s
 from certify.kernel.terms import Num, Symbol, Term, Var
 from certify.provers.analytic import polynomials as poly
-from certify.provers.ground.atoms import ZERO_TERM, value_of
+from certify.provers.expressions import ZERO_TERM, value_of
 
 PRECISION = 256
 _ZERO, _ONE, _NOTHING, _TINY = arb(0), arb(1), arb("nan"), arb(2) ** -100

@@ -10,7 +10,8 @@ from certify.kernel.terms import Term, Var, number
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.domain import Domain
 from certify.provers.analytic.polynomials import Powers
-from certify.provers.ground.atoms import content
+from certify.provers.atoms import content
+from certify.provers.expressions import sum_of
 
 _LARGEST_POWER = 12
 
@@ -35,7 +36,7 @@ def is_affine(term: Term) -> bool:
 
 def exponent_of(powers: Powers) -> Term:
     """The logarithm of a product of exponentials."""
-    return poly.total(s.MUL(number(count), atom.args[0]) for atom, count in powers)
+    return sum_of(s.MUL(number(count), atom.args[0]) for atom, count in powers)
 
 
 @cache

@@ -15,7 +15,7 @@ from certify.provers.analytic.domain import AUXILIARY, Domain, Part
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import difficulty, exponent_of, functions, is_exponential, logarithms, weight
 from certify.provers.derived import fresh
-from certify.provers.ground.atoms import ONE_TERM
+from certify.provers.expressions import ONE_TERM, power, replace
 
 _NAMED = 6
 
@@ -39,19 +39,17 @@ def _change(
     replacements = dict(replacements)
     for atom in poly.ordered(atom for fact in (goal, *domain.facts) for atom in functions(fact.term)):
         if atom not in replacements and atom.symbol is s.EXP and (root := poly.radical(atom)):  # not log's exp
-            replacements[atom] = s.EXP(
-                poly.product(((s.LOG(poly.replace(root[0], replacements)), 1),), fmpq(1, root[1]))
-            )
+            replacements[atom] = s.EXP(poly.product(((s.LOG(replace(root[0], replacements)), 1),), fmpq(1, root[1])))
     facts = []
     for term in known:
         meant = substitute(term, values)
         if sign := domain.samples.sign(meant, strict=False):
             facts.append(Fact(poly.tidy(term) if sign > 0 else poly.negated(term), domain.sign(meant) != 0))
-    changed = [Fact(poly.tidy(poly.replace(fact.term, replacements)), fact.strict) for fact in domain.facts]
+    changed = [Fact(poly.tidy(replace(fact.term, replacements)), fact.strict) for fact in domain.facts]
     kept = [fact for fact in changed if fact in domain.facts]
     facts += sorted([fact for fact in changed if fact not in kept], key=lambda fact: weight(fact.term))
     other = domain.prover.domain(kept).assuming(*facts)
-    term = poly.replace(goal.term, replacements)
+    term = replace(goal.term, replacements)
     if other.domain.samples.holds(term, goal.strict):
 
         def run() -> Theorem:
@@ -95,11 +93,11 @@ def roots(domain: Domain, goal: Fact) -> Iterator[Move]:
         known: list[Term] = list(values)
         for new, (atom, base, index) in zip(values, chosen, strict=True):
             if (atom, base, index) in atomic:
-                replacements |= {atom: new, base: poly.power(new, index)}
+                replacements |= {atom: new, base: power(new, index)}
                 known += [] if isinstance(base, Var) else _extremes(domain, new, atom)
                 continue
             for variable in poly.variables_of(base):
-                parts = poly.linear(s.SUB(base, poly.power(new, index)), variable)
+                parts = poly.linear(s.SUB(base, power(new, index)), variable)
                 if parts and domain.sign(parts[0]):
                     replacements |= {atom: new, variable: poly.tidy(s.NEG(s.DIV(parts[1], parts[0])))}
                     break

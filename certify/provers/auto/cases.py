@@ -12,8 +12,8 @@ from certify.kernel.types import INT
 from certify.provers.auto.context import Context
 from certify.provers.auto.operators import operators_in
 from certify.provers.auto.pointwise import Prove
-from certify.provers.auto.shapes import ORDER
 from certify.provers.auto.simplify import settle
+from certify.provers.expressions import ORDER
 from certify.provers.ground import solve
 from certify.provers.search import Effort
 

@@ -10,7 +10,7 @@ from certify.kernel.terms import Term, Var, app
 from certify.provers.auto.context import Context
 from certify.provers.auto.matching import Binding, match
 from certify.provers.auto.rules import Rule, closed_applications, triggers, written_name
-from certify.provers.auto.shapes import RING, is_predicate
+from certify.provers.auto.shapes import ARITHMETIC, is_predicate
 from certify.provers.derived import conjuncts_of
 
 GOAL, FOCUS, BACKGROUND = 4, 2, 1  # how much it counts that an instance mentions a term from there
@@ -26,7 +26,7 @@ def _key(term: Term) -> object:
 def _entries(term: Term) -> list[tuple[object, Term]]:
     found = []
     for part in closed_applications(term):
-        counts = [len(part.args)] if part.symbol in RING else range(len(part.args), 0, -1)
+        counts = [len(part.args)] if part.symbol in ARITHMETIC else range(len(part.args), 0, -1)
         found += [app(part.head, *part.args[:count]) for count in counts]
     return [(_key(part), part) for part in dict.fromkeys(found)]
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import ONE, add, is_numeric, meaning, polynomial
-from certify.kernel.terms import Const, Lam, Term, Var, app, lam, substitute, substitute_types, transform, var
+from certify.kernel.terms import Const, Lam, Term, Var, app, lam, substitute, substitute_types, var
 from certify.kernel.types import INT, REAL, Type, make_type, substitute_type
-from certify.provers.auto.shapes import RING, Atoms, divide, factors_of, oriented, product
+from certify.provers.auto.shapes import ARITHMETIC, Atoms, divide, factors_of
+from certify.provers.expressions import oriented, product_of, replace
 
 Pair = tuple[Term, Term]
 LOCAL = "%"  # starts the name of a variable that stands for a bound one while matching under its binder
@@ -98,7 +99,7 @@ def _difficulty(pattern: Term, binding: Binding) -> int:
         return 0 if all(map(_is_local, pattern.args)) else 4
     if not binding.missing(pattern):
         return 0
-    return 3 if pattern.symbol in RING else 2 if isinstance(pattern, Lam) else 1
+    return 3 if pattern.symbol in ARITHMETIC else 2 if isinstance(pattern, Lam) else 1
 
 
 def _solve(pairs: Sequence[Pair], binding: Binding) -> Iterator[Binding]:
@@ -132,7 +133,7 @@ def _step(pattern: Term, target: Term, binding: Binding) -> Iterator[tuple[list[
     else:
         pattern, target = oriented(pattern), oriented(target)
         yield from _rigid(pattern, target, binding)
-        if pattern.symbol in RING and is_numeric(pattern):
+        if pattern.symbol in ARITHMETIC and is_numeric(pattern):
             yield from _arithmetic(pattern, target, binding)
 
 
@@ -146,13 +147,17 @@ def _flexible(head: Var, pattern: Term, target: Term, binding: Binding) -> Itera
             yield [], bound
         return
     kept = len(target.args) - len(pattern.args)
-    if kept >= 0 and target.symbol not in RING and (bound := binding.bind(head, app(target.head, *target.args[:kept]))):
+    if (
+        kept >= 0
+        and target.symbol not in ARITHMETIC
+        and (bound := binding.bind(head, app(target.head, *target.args[:kept])))
+    ):
         yield list(zip(pattern.args, target.args[kept:], strict=True)), bound
 
 
 def _abstract(term: Term, part: Term, position: int) -> Term:
     hole = var(f"x{'_' * position}{LOCAL}", part.type)
-    function = lam(hole, transform(term, lambda t, _: hole if t is part else None if part.free <= t.free else t))
+    function = lam(hole, replace(term, {part: hole}))
     if isinstance(function, Lam):
         function.hint = "i" if part.type is INT else "h" if part.type.name == "list" else "x"
     return function
@@ -197,6 +202,6 @@ def _arithmetic(pattern: Term, target: Term, binding: Binding) -> Iterator[tuple
                     yield [(pattern, target)], pinned
     elif pattern.symbol is s.MUL and len(factors := factors_of(target)) > 1 + (target.symbol is s.MUL):
         for i, factor in enumerate(factors):
-            others = product(factors[:i] + factors[i + 1 :], target.type)
+            others = product_of(factors[:i] + factors[i + 1 :], target.type)
             yield list(zip(pattern.args, (factor, others), strict=True)), binding
             yield list(zip(pattern.args, (others, factor), strict=True)), binding

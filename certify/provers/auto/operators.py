@@ -10,7 +10,7 @@ from certify.kernel.terms import Term, Var, app, lam, number, subterms, transfor
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.auto.context import Context
-from certify.provers.auto.shapes import Atoms
+from certify.provers.auto.shapes import Atoms, tidy
 from certify.provers.derived import conjuncts_of, restate
 from certify.provers.search import MissingLemmaError
 
@@ -130,8 +130,7 @@ def expand(term: Term, operator: Operator, context: Context) -> Theorem | None:
     total = combination(operator, parts, atoms.term(rest), context)
     if total is None:
         return None
-    value = conjuncts_of(total.conclusion)[-1].args[1]
-    return propagate(s.EQ(term, Atoms(value).term(polynomial(value))), [total])
+    return propagate(s.EQ(term, tidy(conjuncts_of(total.conclusion)[-1].args[1])), [total])
 
 
 def _has_constants(operator: Operator, context: Context) -> bool:

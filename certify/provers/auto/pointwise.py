@@ -6,7 +6,7 @@ from functools import partial, reduce
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
 from certify.kernel.normal import ONE, Monomial, Polynomial, add, meaning, polynomial
-from certify.kernel.terms import Term, Var, app, lam, number
+from certify.kernel.terms import Term, Var, app, lam
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.auto.context import Context
@@ -15,12 +15,11 @@ from certify.provers.auto.operators import Operator, combination, congruence, ev
 from certify.provers.auto.shapes import Atoms, divide
 from certify.provers.auto.simplify import settle
 from certify.provers.derived import conjuncts_of, restate, split
+from certify.provers.expressions import ONE_TERM, ZERO_TERM, real
 from certify.provers.ground import solve
-from certify.provers.ground.atoms import real
 from certify.provers.search import Effort, MissingLemmaError
 
 Prove = Callable[[Term, Context], Theorem | None]
-ZERO = number(0)
 
 
 class _Binder:
@@ -52,7 +51,7 @@ def sign(term: Term, context: Context, prove: Prove, *, strict: bool) -> Theorem
     if operator is None:
         return None
     binder = _Binder(operator, term.args[-1], context, prove)
-    claim = (s.GT if strict else s.GE)(app(term.args[-1], binder.variable), ZERO)
+    claim = (s.GT if strict else s.GE)(app(term.args[-1], binder.variable), ZERO_TERM)
     return binder.lift("positive" if strict else "nonnegative", claim, term.args[-1:])
 
 
@@ -149,7 +148,7 @@ def _without_others(
 ) -> tuple[Polynomial, list[Theorem]]:
     """Cancel the gap's other sums and expectations against helpers that bound them."""
     others = partial(_others, operator=operator, atoms=atoms, context=context)
-    used = []
+    used: list[Theorem] = []
     for helper in helpers:
         known = constraint(helper.conclusion)
         shared = [monomial for monomial in others(gap) if known and monomial in known.polynomial]
@@ -189,15 +188,15 @@ def _arrangements(
         if shares is not None:
             yield parts, atoms.term(shares), []
         for weights, total in _weights(operator, context):
-            yield [*parts, (atoms.term(rest), weights)], ZERO, [total]
+            yield [*parts, (atoms.term(rest), weights)], ZERO_TERM, [total]
             spread = {m: v for m, v in rest.items() if divide({m: v}, polynomial(count)) is not None}
             if spread and shares is None:
                 weighted = atoms.term(add(rest, spread, -ONE))
                 yield [*parts, (weighted, weights)], atoms.term(divide(spread, polynomial(count)) or {}), [total]
-        if shares is None and (nonempty := context.side(s.GT(count, ZERO))):
+        if shares is None and (nonempty := context.side(s.GT(count, ZERO_TERM))):
             yield parts, s.DIV(atoms.term(rest), count), [nonempty]
-    if relation != "==" and (alone := context.side(s.GE(atoms.term(rest), ZERO))):
-        yield parts, ZERO, [alone]
+    if relation != "==" and (alone := context.side(s.GE(atoms.term(rest), ZERO_TERM))):
+        yield parts, ZERO_TERM, [alone]
 
 
 def _weights(operator: Operator, context: Context) -> Iterator[tuple[Term, Theorem]]:
@@ -205,7 +204,7 @@ def _weights(operator: Operator, context: Context) -> Iterator[tuple[Term, Theor
     found = 0
     for fact in reversed(context.facts):
         claim = fact.conclusion
-        if claim.symbol is s.EQ and claim.args[1] is number(1) and _is_of(claim.args[0], operator, context):
+        if claim.symbol is s.EQ and claim.args[1] is ONE_TERM and _is_of(claim.args[0], operator, context):
             yield claim.args[0].args[-1], fact
             if (found := found + 1) == 2:
                 return
@@ -225,10 +224,10 @@ def _under_one(
         if p := polynomial(coefficient):
             positive = any(weight > 0 for weight in p.values())
             size = atoms.term(p if positive else add({}, p, -ONE))
-            sides[positive].append(size if value is None else value if size is number(1) else s.MUL(size, value))
-    high, low = (reduce(s.ADD, sides[positive]) if sides[positive] else ZERO for positive in (True, False))
+            sides[positive].append(size if value is None else value if size is ONE_TERM else s.MUL(size, value))
+    high, low = (reduce(s.ADD, sides[positive]) if sides[positive] else ZERO_TERM for positive in (True, False))
     if relation == "==":
-        nothing = lam(binder.variable, ZERO)
+        nothing = lam(binder.variable, ZERO_TERM)
         vanishes = binder.lift("congruence", s.EQ(high, low), (merged.args[-1], nothing))
         zero = modus_ponens(operator.lemma("zero", context), context)
         return [total, vanishes, zero] if vanishes and zero else None

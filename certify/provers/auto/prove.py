@@ -8,7 +8,7 @@ from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.logic import abstract, discharge, generalize, propagate
 from certify.kernel.normal import TRUTH, meaning
-from certify.kernel.terms import Term, app, lam, number, var
+from certify.kernel.terms import Term, Var, app, lam, number, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.auto.context import Context
@@ -16,9 +16,10 @@ from certify.provers.auto.instances import BACKGROUND, GOAL, Index, completions
 from certify.provers.auto.matching import EMPTY, Binding, match
 from certify.provers.auto.problem import Depth, Problem
 from certify.provers.auto.rules import Rule, bound_name, written_name
-from certify.provers.auto.shapes import is_equivalence, is_predicate, is_quantified, is_transparent, oriented
+from certify.provers.auto.shapes import is_equivalence, is_predicate, is_quantified, is_transparent
 from certify.provers.auto.simplify import settle, simplifier
 from certify.provers.derived import by_contradiction, exists_intro, negate, restate, transport
+from certify.provers.expressions import oriented
 
 _NESTING = 28  # of goals under goals
 _PREMISE_WORK = 6_000
@@ -144,7 +145,7 @@ def _backwards(goal: Term, context: Context, depth: Depth) -> Theorem | None:
 
 def _witness(goal: Term, context: Context, depth: Depth) -> Theorem | None:
     """Try the witnesses that the facts suggest, then the variables in scope and small numbers."""
-    unknowns, body = [], goal
+    unknowns, body = list[Var](), goal
     while body.symbol is s.EXISTS:
         unknowns.append(var(f"?{bound_name(body.args[0])}#{len(unknowns)}", body.args[0].type.args[0]))
         body = app(body.args[0], unknowns[-1])

@@ -7,12 +7,13 @@ from functools import cached_property
 from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.logic import apply, propagate, specialize_types
-from certify.kernel.terms import Lam, Num, Symbol, Term, Var, app, binder, number, substitute_types, subterms, var
+from certify.kernel.terms import Lam, Num, Symbol, Term, Var, app, binder, substitute_types, subterms, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, Type, substitute_type
 from certify.provers.auto.matching import EMPTY, Binding, unknown_type, unknowns_in
-from certify.provers.auto.shapes import LOGIC, RING, is_quantified, is_transparent
+from certify.provers.auto.shapes import ARITHMETIC, LOGIC, is_quantified, is_transparent
 from certify.provers.derived import conjuncts_of, transport
+from certify.provers.expressions import inverse
 
 # The way from a theorem to a rule's conclusion: fill in an unknown, prove a premise, take a conjunct, or unfold.
 Move = Var | int | str
@@ -125,8 +126,8 @@ def closed_applications(term: Term) -> Iterator[Term]:
     """
     for part in subterms(term):
         if part.symbol is s.DIV and len(part.args) == 2 and not isinstance(part.args[1], Num):
-            part = s.DIV(number(1), part.args[1])
-        elif part.symbol in LOGIC or (part.symbol in RING and part.symbol is not s.POW):
+            part = inverse(part.args[1])
+        elif part.symbol in LOGIC or (part.symbol in ARITHMETIC and part.symbol is not s.POW):
             continue
         count = next((i for i, arg in enumerate(part.args) if arg.loose), len(part.args))
         if count and not part.head.loose and (count == len(part.args) or part.symbol not in s.BUILT_IN.values()):
@@ -140,4 +141,4 @@ def triggers(pattern: Term) -> list[Term]:
         for part in dict.fromkeys(closed_applications(pattern))
         if unknowns_in(part) and not (isinstance(part.head, Var) and part.head.name[0] == "?")
     ]
-    return sorted(found, key=lambda part: (part.symbol in RING, -len(unknowns_in(part))))
+    return sorted(found, key=lambda part: (part.symbol in ARITHMETIC, -len(unknowns_in(part))))

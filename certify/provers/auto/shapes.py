@@ -1,19 +1,19 @@
 """Questions about the shape of a term, and arithmetic terms rebuilt from polynomials."""
 
 from collections.abc import Iterable
-from functools import cache, reduce
+from functools import cache
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import Monomial, Polynomial, is_numeric, polynomial
 from certify.kernel.terms import Lam, Symbol, Term, number, subterms
 from certify.kernel.types import PROP, REAL, Type
-from certify.provers.ground import atoms as ground
+from certify.provers import atoms
+from certify.provers.expressions import COMPARISONS, ONE_TERM, RING, inverse
 
-RING = frozenset([s.ADD, s.SUB, s.MUL, s.NEG, s.TO_REAL, s.DIV, s.POW])
-ORDER = frozenset([s.LE, s.LT, s.GE, s.GT])
+ARITHMETIC = frozenset([*RING, s.DIV, s.POW])
 QUANTIFIERS = frozenset([s.FORALL, s.EXISTS])
 CONNECTIVES = frozenset([s.NOT, s.AND, s.OR, s.IMPLIES])
-LOGIC = CONNECTIVES | QUANTIFIERS | ORDER | {s.EQ}
+LOGIC = CONNECTIVES | QUANTIFIERS | frozenset(COMPARISONS)
 
 
 @cache
@@ -52,27 +52,15 @@ def is_transparent(symbol: Symbol | None) -> bool:
     )
 
 
-def oriented(proposition: Term) -> Term:
-    """`a >= b` as `b <= a`, and `a > b` as `b < a`."""
-    if proposition.symbol is s.GE or proposition.symbol is s.GT:
-        return (s.LE if proposition.symbol is s.GE else s.LT)(*reversed(proposition.args))
-    return proposition
-
-
 def factors_of(term: Term) -> list[Term]:
     if term.symbol is s.MUL:
         return [factor for arg in term.args for factor in factors_of(arg)]
-    if term.symbol is s.DIV and term.args[0] is not number(1):
-        return [*factors_of(term.args[0]), s.DIV(number(1), term.args[1])]
+    if term.symbol is s.DIV and term.args[0] is not ONE_TERM:
+        return [*factors_of(term.args[0]), inverse(term.args[1])]
     return [term]
 
 
-def product(factors: Iterable[Term], type: Type = REAL) -> Term:
-    factors = list(factors)
-    return reduce(s.MUL, factors) if factors else number(1, type)
-
-
-class Atoms(ground.Atoms):
+class Atoms(atoms.Atoms):
     """The atoms of some arithmetic terms or comparisons, for building terms that people may have to read."""
 
     def __init__(self, *terms: Term) -> None:
@@ -115,7 +103,7 @@ def divide(p: Polynomial, divisor: Polynomial) -> Polynomial | None:
     ((factors, scale),) = divisor.items()
     result = {}
     for monomial, coefficient in p.items():
-        if (rest := ground.quotient(monomial, factors)) is None:
+        if (rest := atoms.quotient(monomial, factors)) is None:
             return None
         result[rest] = coefficient / scale
     return result

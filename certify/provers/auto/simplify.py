@@ -8,7 +8,7 @@ from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
 from certify.kernel.logic import abstract, chain, propagate, rewrite
 from certify.kernel.normal import TRUTH, constant, is_numeric, meaning, polynomial
-from certify.kernel.terms import Lam, Recursion, Term, Var, app, number, substitute, subterms, transform, var
+from certify.kernel.terms import Lam, Recursion, Term, Var, app, number, substitute, subterms, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
 from certify.provers.auto.context import Context
@@ -16,8 +16,9 @@ from certify.provers.auto.instances import BACKGROUND, Index, completions
 from certify.provers.auto.matching import match
 from certify.provers.auto.operators import congruence, expand, operator_of
 from certify.provers.auto.rules import Rule, triggers
-from certify.provers.auto.shapes import LOGIC, QUANTIFIERS, RING, symbols_in, tidy
+from certify.provers.auto.shapes import ARITHMETIC, LOGIC, QUANTIFIERS, symbols_in, tidy
 from certify.provers.derived import negate, restate, same
+from certify.provers.expressions import replace
 
 _UNROLLED = 8  # a recursion on a larger numeral unfolds only when asked
 _PASSES = 400
@@ -89,7 +90,7 @@ class Simplifier:
         context, symbol, args = self.context, term.symbol, term.args
         if term.head in context.values:
             return self._applied(term, 0, context.values[term.head])
-        if symbol in LOGIC or (symbol in RING and not context.rewriting):
+        if symbol in LOGIC or (symbol in ARITHMETIC and not context.rewriting):
             return None
         if symbol is s.IF and len(args) >= 3:
             return self._applied(term, 3, self._decide(*args[:3]))
@@ -167,7 +168,7 @@ def _branch(term: Term, subject: Term, context: Context, *, later: bool) -> Theo
     equation = unfold(term)
     condition, base, step = equation.conclusion.args[1].args
     before = s.SUB(subject, number(1, INT))
-    step = transform(step, lambda part, _: tidy(before) if part is before else None)
+    step = replace(step, {before: tidy(before)})
     lemma, claim = ("if-false", s.NOT(condition)) if later else ("if-true", condition)
     proof = context.side(claim)
     return proof and chain(equation, [context.search.use(f"foundations.{lemma}", condition, base, step, proof)])
@@ -204,7 +205,7 @@ def _is_law(term: Term) -> bool:
 
 def _is_written(value: Term, term: Term) -> bool:
     """Whether to accept this value from a match with `term`: `n + 1` matches `m + 2` and `3`, but not `m` or `100`."""
-    if value.type is not INT or any(value in part.args for part in subterms(term) if part.symbol not in RING):
+    if value.type is not INT or any(value in part.args for part in subterms(term) if part.symbol not in ARITHMETIC):
         return True
     return bool(0 <= polynomial(value).get((), 0) < _UNROLLED)
 

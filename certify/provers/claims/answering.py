@@ -10,14 +10,14 @@ from certify.kernel.types import REAL
 from certify.provers.claims.deciding import Progress, decide
 from certify.provers.claims.reading import Reader
 from certify.provers.claims.result import ProveResult, Request
-from certify.provers.claims.solving import numeral
+from certify.provers.expressions import value_of
 from certify.syntax.parser import parse_expression
 from certify.syntax.scope import ClaimScope
 
 
 def _tolerance(text: str) -> fmpq:
     try:
-        value = numeral(ClaimScope().term(parse_expression(text), REAL))
+        value = value_of(ClaimScope().term(parse_expression(text), REAL))
     except InputError:
         value = None
     if value is None or not value >= fmpq(1, 10**100):

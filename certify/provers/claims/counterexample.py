@@ -9,8 +9,8 @@ from certify.provers.claims.definedness import conditions
 from certify.provers.claims.describing import value_of
 from certify.provers.claims.evaluation import leaves
 from certify.provers.claims.hunt import Hunt
-from certify.provers.claims.solving import replace
 from certify.provers.derived import conjuncts_of, negate
+from certify.provers.expressions import replace
 from certify.provers.search import ExhaustedError, Search
 from certify.syntax import text
 

@@ -8,8 +8,8 @@ from certify.kernel.definitions import unfold
 from certify.kernel.normal import TRUTH, meaning
 from certify.kernel.terms import Num, Symbol, Term, number
 from certify.kernel.types import INT
-from certify.provers.claims.solving import numeral
 from certify.provers.derived import conjuncts_of, negate
+from certify.provers.expressions import value_of
 
 
 class Condition(NamedTuple):
@@ -84,7 +84,7 @@ def _domain(term: Term) -> Term | None:
     if symbol is not s.POW and symbol is not s.RPOW:
         return None
     base, exponent = args
-    value, natural = numeral(exponent), _to_zero(s.GE, exponent)
+    value, natural = value_of(exponent), _to_zero(s.GE, exponent)
     if base.type is INT:
         return natural
     if value is not None and value.q == 1:

@@ -7,12 +7,13 @@ from certify.kernel.normal import is_numeric, meaning
 from certify.kernel.terms import Num, Term, number, transform
 from certify.kernel.types import INT
 from certify.provers.claims.claim import Claim
-from certify.provers.claims.evaluation import COMPARISONS, Number, evaluate, precision, sign
+from certify.provers.claims.evaluation import Number, evaluate, precision, sign
 from certify.provers.claims.refuting import deciding_parts
 from certify.provers.claims.result import ProveResult, Sides, Tree, Value
-from certify.provers.claims.solving import as_real, replace
+from certify.provers.claims.solving import as_real
 from certify.provers.claims.terrain import Point, tidy
 from certify.provers.derived import conjuncts_of, negate
+from certify.provers.expressions import COMPARISONS, replace
 from certify.syntax import latex, text
 
 _DIGITS = 12

@@ -17,9 +17,9 @@ from certify.provers.claims.hunt import Hunt
 from certify.provers.claims.proving import Attempt
 from certify.provers.claims.refuting import prove_closed
 from certify.provers.claims.result import Undefined
-from certify.provers.claims.solving import replace
 from certify.provers.claims.terrain import Point
 from certify.provers.derived import conjunction, negate
+from certify.provers.expressions import replace
 from certify.provers.search import Effort, Search
 from certify.syntax import text
 

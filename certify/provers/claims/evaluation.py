@@ -11,6 +11,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from certify.kernel import symbols as s
+from certify.kernel.normal import ONE, ZERO
 from certify.kernel.terms import Num, Symbol, Term
 from certify.kernel.types import INT, PROP, REAL
 
@@ -18,7 +19,6 @@ Number = fmpq | arb
 Truth = bool | None  # None where a value is undefined or too large to tell
 
 NO_VALUE = arb("nan")
-ZERO, ONE = fmpq(0), fmpq(1)
 _EXACT_BITS = 4096  # a power with more bits than this is taken in balls
 _LARGE = arb(2) ** 100_000
 
@@ -150,7 +150,6 @@ _OPERATIONS: dict[Symbol | None, Callable[..., Any]] = {
     s.TRUE.symbol: lambda: True,
     s.FALSE.symbol: lambda: False,
 }
-COMPARISONS = (s.EQ, s.LE, s.LT, s.GE, s.GT)
 
 
 def is_operation(term: Term) -> bool:

@@ -14,14 +14,15 @@ from certify.provers.claims.evaluation import Number, leaves, precision
 from certify.provers.claims.region import Comparison, branches
 from certify.provers.claims.sampling import Sample, Sampler
 from certify.provers.claims.simplest import length, recognise, simplify
-from certify.provers.claims.solving import ZERO, as_real, linear, numeral
+from certify.provers.claims.solving import as_real, linear
 from certify.provers.claims.terrain import INSIDE, Choice, Point, Terrain
 from certify.provers.derived import conjunction
+from certify.provers.expressions import ZERO_TERM, value_of
 from certify.provers.search import Search
 
 # A search yields the work it has done, or a point. It never yields inside `precision`, which is global.
 Steps = Generator[float | Point, None, None]
-_ANYWHERE = Comparison(ZERO, ">=", ZERO)
+_ANYWHERE = Comparison(ZERO_TERM, ">=", ZERO_TERM)
 _TERRAINS = 12
 _PLAIN = 5  # characters of a value that needs no improving
 _POLISH = 100  # work spent on finding a shorter point
@@ -180,7 +181,7 @@ class Hunt:
 def _is_plain(constraint: Comparison) -> bool:
     """Whether the constraint is linear with constant coefficients."""
     lines = [linear(constraint.gap, as_real(unknown)) for unknown in leaves(constraint.gap)]
-    return all(line is not None and numeral(line[0]) is not None for line in lines)
+    return all(line is not None and value_of(line[0]) is not None for line in lines)
 
 
 def _roundings(terrain: Terrain, choices: Sequence[Choice]) -> Iterator[list[Choice]]:

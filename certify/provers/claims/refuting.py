@@ -9,9 +9,9 @@ from certify.provers import ground
 from certify.provers.analytic.constants import by_enclosure
 from certify.provers.claims.claim import Claim
 from certify.provers.claims.evaluation import evaluate
-from certify.provers.claims.solving import replace
 from certify.provers.claims.terrain import Point
 from certify.provers.derived import conjunction, negate, transport
+from certify.provers.expressions import replace
 from certify.provers.search import Effort, Search
 
 _BITS = 4096

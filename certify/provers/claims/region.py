@@ -13,7 +13,6 @@ from certify.kernel.normal import is_numeric, meaning
 from certify.kernel.terms import Term, number
 from certify.kernel.types import INT
 from certify.provers.claims.evaluation import (
-    COMPARISONS,
     Number,
     Program,
     ceil,
@@ -24,7 +23,8 @@ from certify.provers.claims.evaluation import (
     scalar_subterms,
     sign,
 )
-from certify.provers.claims.solving import ONE, ZERO, as_real, linear, minus, numeral, occurs, replace, roots
+from certify.provers.claims.solving import as_real, linear, minus, occurs, roots
+from certify.provers.expressions import COMPARISONS, ONE_TERM, ZERO_TERM, replace, value_of
 
 _BRANCHES = 24
 _CONSTRAINTS = 40
@@ -41,7 +41,7 @@ class Comparison(NamedTuple):
 
     @property
     def gap(self) -> Term:
-        return self.high if self.low is ZERO else s.SUB(self.high, self.low)
+        return self.high if self.low is ZERO_TERM else s.SUB(self.high, self.low)
 
 
 def branches(proposition: Term) -> list[list[Comparison]]:
@@ -157,7 +157,7 @@ def layout(unknowns: Sequence[Term], constraints: Sequence[Comparison], features
             features = [replace(feature, value) for feature in features]
         elif not solutions:
             pending += _shadow(bounds)
-        pending = [constraint for constraint in pending if numeral(constraint.gap) is None][:_CONSTRAINTS]
+        pending = [constraint for constraint in pending if value_of(constraint.gap) is None][:_CONSTRAINTS]
         found.append((unknown, bounds, solutions or _landmarks(unknown, features), bool(solutions)))
         features = [feature for feature in features if not occurs(unknown, feature)]
     axes: list[Axis] = []
@@ -184,7 +184,7 @@ def _awkwardness(unknown: Term, constraints: Sequence[Comparison]) -> tuple[int,
 
 def _shadow(bounds: Sequence[_Bound]) -> Iterator[Comparison]:
     """What the other unknowns must satisfy to leave room between the bounds."""
-    signed = [(slope > 0, bound) for bound in bounds if (slope := numeral(bound.slope))]
+    signed = [(slope > 0, bound) for bound in bounds if (slope := value_of(bound.slope))]
     for (rising, first), (also_rising, second) in combinations(signed, 2):
         if rising != also_rising:
             low, high = (first, second) if rising else (second, first)
@@ -201,7 +201,7 @@ def _kinks(term: Term) -> list[Term]:
     if symbol in (s.FLOOR, s.CEIL):
         return [minus(first, number(whole)) for whole in (0, 1, 2, 100)]
     if symbol is s.LOG:
-        return [minus(first, ONE), first]
+        return [minus(first, ONE_TERM), first]
     return [last] if symbol is s.DIV else [first] if symbol in (s.ABS, s.SQRT, s.POW, s.RPOW, s.EXP) else []
 
 

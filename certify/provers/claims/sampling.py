@@ -10,8 +10,9 @@ from certify.kernel import symbols as s
 from certify.kernel.terms import number
 from certify.provers.claims.evaluation import Number, floor, rational, sign
 from certify.provers.claims.region import Axis, Mark, Range
-from certify.provers.claims.solving import TWO, as_real
+from certify.provers.claims.solving import as_real
 from certify.provers.claims.terrain import HALF, Choice, Terrain
+from certify.provers.expressions import TWO_TERM
 
 Sample = tuple[list[Choice], list[Number]]
 
@@ -123,7 +124,7 @@ class Sampler:
                 return None
             value, term = random.choice(marks)
             if rational(value) is None:  # beyond what digits can spell
-                factor, term = random.choice([(fmpq(2), s.MUL(TWO, term)), (HALF, s.DIV(term, TWO))])
+                factor, term = random.choice([(fmpq(2), s.MUL(TWO_TERM, term)), (HALF, s.DIV(term, TWO_TERM))])
                 return (as_real(s.CEIL(term)) if axis.integer else term), value * factor
             if kind < 0.15 and not axis.integer:
                 return (value if isinstance(value, fmpq) else term, value) if _within(value, where) else None

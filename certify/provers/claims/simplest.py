@@ -9,8 +9,8 @@ from certify.kernel import symbols as s
 from certify.kernel.terms import Num, Term, number
 from certify.provers.claims.evaluation import Number, precision, rational, scalar_subterms, sign
 from certify.provers.claims.sampling import PLAIN, TEN
-from certify.provers.claims.solving import replace
 from certify.provers.claims.terrain import HALF, Choice, Point, Terrain, tidy
+from certify.provers.expressions import replace
 
 
 def convergents(x: fmpq) -> Iterator[fmpq]:

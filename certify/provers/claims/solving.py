@@ -2,14 +2,14 @@
 
 from functools import cache, reduce
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
 from certify.kernel import symbols as s
-from certify.kernel.normal import constant, is_numeric, meaning, polynomial
-from certify.kernel.terms import Num, Term, number, transform
+from certify.kernel.normal import is_numeric, meaning
+from certify.kernel.terms import Num, Term, number
 from certify.kernel.types import INT, REAL
+from certify.provers.expressions import ONE_TERM, TWO_TERM, ZERO_TERM, replace, value_of
 
-ZERO, ONE, TWO = number(0), number(1), number(2)
 _DEGREE = 12
 _DEPTH = 30  # of a term that is worth solving
 Coefficients = list[Term]  # of a polynomial in the unknown, the constant first
@@ -26,17 +26,13 @@ def as_real(term: Term) -> Term:
     return s.POW(as_real(term.args[0]), term.args[1]) if term.symbol is s.POW else s.TO_REAL(term)
 
 
-def numeral(term: Term) -> fmpq | None:
-    return constant(polynomial(term))
-
-
 def _folded(term: Term) -> Term:
-    value = numeral(term)
+    value = value_of(term)
     return term if value is None else number(value)
 
 
 def plus(a: Term, b: Term) -> Term:
-    return b if a is ZERO else a if b is ZERO else _folded(s.ADD(a, b))
+    return b if a is ZERO_TERM else a if b is ZERO_TERM else _folded(s.ADD(a, b))
 
 
 def negative(a: Term) -> Term:
@@ -44,18 +40,18 @@ def negative(a: Term) -> Term:
 
 
 def minus(a: Term, b: Term) -> Term:
-    return negative(b) if a is ZERO else a if b is ZERO else _folded(s.SUB(a, b))
+    return negative(b) if a is ZERO_TERM else a if b is ZERO_TERM else _folded(s.SUB(a, b))
 
 
 def times(a: Term, b: Term) -> Term:
-    return ZERO if ZERO in (a, b) else b if a is ONE else a if b is ONE else _folded(s.MUL(a, b))
+    return ZERO_TERM if ZERO_TERM in (a, b) else b if a is ONE_TERM else a if b is ONE_TERM else _folded(s.MUL(a, b))
 
 
 def over(a: Term, b: Term) -> Term:
-    divisor = numeral(b)
+    divisor = value_of(b)
     if divisor is not None and divisor < 0:
         return over(negative(a), number(-divisor))
-    return a if b is ONE else _folded(s.DIV(a, b))
+    return a if b is ONE_TERM else _folded(s.DIV(a, b))
 
 
 @cache
@@ -65,23 +61,19 @@ def occurs(unknown: Term, term: Term) -> bool:
     return term is unknown or (unknown.free <= term.free and any(occurs(unknown, arg) for arg in term.args))
 
 
-def replace(term: Term, values: dict[Term, Term]) -> Term:
-    return transform(term, lambda subterm, _: values.get(subterm))
-
-
 def _sum(p: Coefficients, q: Coefficients) -> Coefficients:
     return [plus(a, b) for a, b in zip(p, q, strict=False)] + p[len(q) :] + q[len(p) :]
 
 
 def _product(p: Coefficients, q: Coefficients) -> Coefficients:
-    return reduce(_sum, [[ZERO] * i + [times(a, b) for b in q] for i, a in enumerate(p)])
+    return reduce(_sum, [[ZERO_TERM] * i + [times(a, b) for b in q] for i, a in enumerate(p)])
 
 
 @cache
 def as_fraction(term: Term, unknown: Term) -> tuple[Coefficients, Coefficients] | None:
     """A real term as a quotient of two polynomials of low degree in `unknown`, a real term too."""
     if term is unknown or not occurs(unknown, term):
-        return [ZERO, ONE] if term is unknown else [term], [ONE]
+        return [ZERO_TERM, ONE_TERM] if term is unknown else [term], [ONE_TERM]
     symbol = term.symbol
     if symbol not in (s.ADD, s.SUB, s.MUL, s.DIV, s.NEG, s.POW) or not (first := as_fraction(term.args[0], unknown)):
         return None
@@ -89,10 +81,10 @@ def as_fraction(term: Term, unknown: Term) -> tuple[Coefficients, Coefficients] 
     if symbol is s.NEG:
         return list(map(negative, p)), q
     if symbol is s.POW:
-        exponent = numeral(term.args[1])
+        exponent = value_of(term.args[1])
         if exponent is None or abs(exponent) * (max(len(p), len(q)) - 1) > _DEGREE:
             return None
-        p, q = (reduce(_product, [part] * abs(int(exponent.p)), [ONE]) for part in (p, q))
+        p, q = (reduce(_product, [part] * abs(int(exponent.p)), [ONE_TERM]) for part in (p, q))
         return (p, q) if exponent >= 0 else (q, p)
     if not (second := as_fraction(term.args[1], unknown)):
         return None
@@ -100,13 +92,13 @@ def as_fraction(term: Term, unknown: Term) -> tuple[Coefficients, Coefficients] 
     if symbol is s.MUL:
         p, q = _product(p, r), _product(q, t)
     elif symbol is s.DIV and len(r) == len(t) == 1:
-        p = [a if a is ZERO else over(a, term.args[1]) for a in p]
+        p = [a if a is ZERO_TERM else over(a, term.args[1]) for a in p]
     elif symbol is s.DIV:
         p, q = _product(p, t), _product(q, r)
     else:
         r = r if symbol is s.ADD else list(map(negative, r))
         p, q = (_sum(p, r), q) if q == t else (_sum(_product(p, t), _product(r, q)), _product(q, t))
-    while len(p) > 1 and p[-1] is ZERO:
+    while len(p) > 1 and p[-1] is ZERO_TERM:
         p = p[:-1]
     return (p, q) if max(len(p), len(q)) <= _DEGREE + 1 else None
 
@@ -114,7 +106,7 @@ def as_fraction(term: Term, unknown: Term) -> tuple[Coefficients, Coefficients] 
 def linear(term: Term, unknown: Term) -> tuple[Term, Term] | None:
     """The slope and the root of a term that is linear in `unknown`."""
     found = as_fraction(term, unknown) if term.depth <= _DEPTH else None
-    if found is None or found[1] != [ONE] or len(found[0]) != 2:
+    if found is None or found[1] != [ONE_TERM] or len(found[0]) != 2:
         return None
     offset, slope = found[0]
     return slope, over(negative(offset), slope)
@@ -123,7 +115,7 @@ def linear(term: Term, unknown: Term) -> tuple[Term, Term] | None:
 @cache
 def roots(term: Term, unknown: Term) -> list[Term]:
     """Terms without `unknown` at which the real `term` may vanish."""
-    return list(dict.fromkeys(_solutions(term, ZERO, as_real(unknown))))[:6] if term.depth <= _DEPTH else []
+    return list(dict.fromkeys(_solutions(term, ZERO_TERM, as_real(unknown))))[:6] if term.depth <= _DEPTH else []
 
 
 def _solutions(term: Term, value: Term, unknown: Term) -> list[Term]:
@@ -138,10 +130,10 @@ def _solutions(term: Term, value: Term, unknown: Term) -> list[Term]:
         return [root for inverse in inverses for root in _solutions(inside, inverse, unknown)]
     if len(holding) != 2:
         return []
-    if term.symbol in (s.MIN, s.MAX) or (term.symbol is s.MUL and value is ZERO):
+    if term.symbol in (s.MIN, s.MAX) or (term.symbol is s.MUL and value is ZERO_TERM):
         return [root for arg in holding for root in _solutions(arg, value, unknown)]
-    if term.symbol is s.DIV and value is ZERO:
-        return _solutions(holding[0], ZERO, unknown)
+    if term.symbol is s.DIV and value is ZERO_TERM:
+        return _solutions(holding[0], ZERO_TERM, unknown)
     gap = minus(term, value)
     if found := as_fraction(gap, unknown):
         return _polynomial_roots(found[0])
@@ -173,12 +165,12 @@ def _inverses(term: Term, inside: Term, value: Term) -> list[Term]:
     if symbol is s.LOG:
         return [value.args[0] if value.symbol is s.LOG else s.EXP(value)]
     if symbol is s.SINH:
-        return [s.LOG(plus(value, s.SQRT(plus(_squared(value), ONE))))]
+        return [s.LOG(plus(value, s.SQRT(plus(_squared(value), ONE_TERM))))]
     if symbol is s.COSH:
-        root = s.LOG(plus(value, s.SQRT(minus(_squared(value), ONE))))
+        root = s.LOG(plus(value, s.SQRT(minus(_squared(value), ONE_TERM))))
         return [root, negative(root)]
     if symbol is s.TANH:
-        return [over(s.LOG(over(plus(ONE, value), minus(ONE, value))), TWO)]
+        return [over(s.LOG(over(plus(ONE_TERM, value), minus(ONE_TERM, value))), TWO_TERM)]
     return [value] if symbol in (s.TO_REAL, s.FLOOR, s.CEIL, s.MIN, s.MAX) else []
 
 
@@ -187,21 +179,21 @@ def _squared(term: Term) -> Term:
 
 
 def _radicals(value: Term, exponent: Term) -> list[Term]:
-    degree = numeral(exponent)
-    if value is ZERO:
-        return [ZERO]
-    root = s.SQRT(value) if degree == 2 else s.RPOW(value, over(ONE, exponent))
+    degree = value_of(exponent)
+    if value is ZERO_TERM:
+        return [ZERO_TERM]
+    root = s.SQRT(value) if degree == 2 else s.RPOW(value, over(ONE_TERM, exponent))
     if degree is None or degree.q != 1:
         return [root]
-    return [root, negative(root if degree.p % 2 == 0 else s.RPOW(negative(value), over(ONE, exponent)))]
+    return [root, negative(root if degree.p % 2 == 0 else s.RPOW(negative(value), over(ONE_TERM, exponent)))]
 
 
 def _polynomial_roots(p: Coefficients) -> list[Term]:
     if len(p) < 2:
         return []
-    if p[0] is ZERO:
-        return [ZERO, *_polynomial_roots(p[1:])]
-    values = [value for value in map(numeral, p) if value is not None]
+    if p[0] is ZERO_TERM:
+        return [ZERO_TERM, *_polynomial_roots(p[1:])]
+    values = [value for value in map(value_of, p) if value is not None]
     if len(values) < len(p):
         return _formula(p)
     factors = sorted((factor for factor, _ in fmpq_poly(values).factor()[1]), key=fmpq_poly.degree)
@@ -212,16 +204,16 @@ def _formula(p: Coefficients) -> list[Term]:
     if len(p) == 2:
         return [over(negative(p[0]), p[1])]
     for step in range(len(p) - 1, 1, -1):  # a polynomial in a power of the unknown
-        if all(a is ZERO for i, a in enumerate(p) if i % step):
+        if all(a is ZERO_TERM for i, a in enumerate(p) if i % step):
             return [root for power in _formula(p[::step]) for root in _radicals(power, number(step))]
     if len(p) == 3:
         c, b, a = p
         root = s.SQRT(minus(_squared(b), times(number(4), times(a, c))))
-        return [over(part, times(TWO, a)) for part in (minus(root, b), minus(negative(b), root))]
+        return [over(part, times(TWO_TERM, a)) for part in (minus(root, b), minus(negative(b), root))]
     if len(p) == 4:  # Cardano, where one root is real
         d, c, b = (over(a, times(number(3), p[3])) for a in p[:3])
         third = minus(c, _squared(b))
-        half = minus(over(times(number(3), minus(times(b, c), d)), TWO), times(b, _squared(b)))
+        half = minus(over(times(number(3), minus(times(b, c), d)), TWO_TERM), times(b, _squared(b)))
         cube = plus(half, s.SQRT(plus(_squared(half), times(third, _squared(third)))))
         return [minus(minus(root, over(third, root)), b) for root in _radicals(cube, number(3))]
     return []
@@ -243,7 +235,7 @@ def _by_substitution(gap: Term, unknown: Term) -> list[Term]:
         if found and not any(occurs(unknown, a) for a in found[0]):
             return [root for value in _polynomial_roots(found[0]) for root in _solutions(kernel, value, unknown)]
     if gap.symbol is s.SUB and gap.args[0].symbol is gap.args[1].symbol in (s.EXP, s.LOG, s.SQRT, s.SINH, s.TANH):
-        return _solutions(minus(*(side.args[0] for side in gap.args)), ZERO, unknown)
+        return _solutions(minus(*(side.args[0] for side in gap.args)), ZERO_TERM, unknown)
     return []
 
 

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from flint import arb, fmpq
 
 from certify.kernel import symbols as s
+from certify.kernel.normal import ONE, ZERO
 from certify.kernel.terms import Num, Term, app, number
 from certify.kernel.types import INT, REAL
 from certify.provers.claims.evaluation import (
@@ -19,14 +20,15 @@ from certify.provers.claims.evaluation import (
     sign,
 )
 from certify.provers.claims.region import Axis, Comparison, layout
-from certify.provers.claims.solving import ONE, negative, numeral, replace
+from certify.provers.claims.solving import negative
+from certify.provers.expressions import ONE_TERM, replace, value_of
 
 Choice = fmpq | Term  # the value of one unknown: a rational, or a real term in the earlier unknowns
 Point = dict[Term, Term]  # a closed term for each unknown
 Score = tuple[int, arb]  # higher is nearer to a counterexample: first the tier, then the margin within it
 
 NOWHERE, OUTSIDE, INSIDE = range(3)  # tiers: no value; a constraint fails; all of them hold
-ZERO, HALF, UNIT = fmpq(0), fmpq(1, 2), fmpq(1)
+HALF = fmpq(1, 2)
 
 
 class Terrain:
@@ -52,7 +54,7 @@ class Terrain:
         self._programs: dict[Term, Program] = {}
         self._scores: dict[Term, Program] = {}
         self.cost = 0.08 + self._target.size / 500 + len(unknowns) / 30  # of one evaluation, in units of work
-        constants = [numeral(term) for term in scalar_subterms(target) if term.type is REAL and not term.free]
+        constants = [value_of(term) for term in scalar_subterms(target) if term.type is REAL and not term.free]
         self.digits = min(1000, max([0, *[value.height_bits() * 3 // 10 for value in constants if value]]))
 
     def holds(self, values: Sequence[Number]) -> bool:
@@ -124,7 +126,7 @@ class Terrain:
         constants = [t for t in scalar_subterms(gap) if isinstance(t, Num) and t.type is REAL and t.value]
         constants.sort(key=lambda constant: -constant.value.height_bits())
         nudged = [s.SUB(gap, replace(gap, {c: number(c.value * fmpq(1001, 1000))})) for c in constants[:2]]
-        return [s.ADD(s.ABS(high), s.ABS(low)), *nudged, ONE, total, *[part for part in parts if part.free][:6]]
+        return [s.ADD(s.ABS(high), s.ABS(low)), *nudged, ONE_TERM, total, *[part for part in parts if part.free][:6]]
 
     def score(self, values: Sequence[Number], scale: Term) -> Score:
         if scale not in self._scores:
@@ -172,8 +174,8 @@ def tidy(term: Term) -> Term:
     if term.symbol is s.SUB and args[0] is number(0):
         return s.NEG(args[1])
     values = [arg.value if isinstance(arg, Num) else None for arg in args]
-    if (term.symbol, values[0]) in ((s.ADD, ZERO), (s.MUL, UNIT)):
+    if (term.symbol, values[0]) in ((s.ADD, ZERO), (s.MUL, ONE)):
         return args[1]
-    if (term.symbol, values[-1]) in ((s.ADD, ZERO), (s.SUB, ZERO), (s.MUL, UNIT), (s.DIV, UNIT)):
+    if (term.symbol, values[-1]) in ((s.ADD, ZERO), (s.SUB, ZERO), (s.MUL, ONE), (s.DIV, ONE)):
         return args[0]
     return app(term.head, *args)

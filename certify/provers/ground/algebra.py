@@ -9,7 +9,7 @@ from flint import fmpq
 from certify.kernel.normal import ONE, Polynomial
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
-from certify.provers.ground.atoms import Atoms
+from certify.provers.atoms import Atoms
 from certify.provers.ground.elimination import Elimination
 from certify.provers.ground.expansions import by_expansion, by_projection
 from certify.provers.ground.factoring import by_factors

@@ -8,9 +8,10 @@ from certify.kernel.logic import assume
 from certify.kernel.normal import ONE, Polynomial
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
+from certify.provers.atoms import scaled
 from certify.provers.derived import by_contradiction
+from certify.provers.expressions import ZERO_TERM, real
 from certify.provers.ground import algebra
-from certify.provers.ground.atoms import ZERO_TERM, real, scaled
 from certify.provers.ground.equality import split_equation
 from certify.provers.ground.facts import Fact, Part, Sign, contradiction, deduce, stated
 from certify.provers.ground.integers import split_integers

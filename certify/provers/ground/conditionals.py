@@ -8,7 +8,7 @@ from certify.kernel.normal import is_numeric
 from certify.kernel.terms import Lam, Term, app, number
 from certify.kernel.theorem import Theorem
 from certify.provers.derived import negate
-from certify.provers.ground.atoms import value_of
+from certify.provers.expressions import value_of
 from certify.provers.ground.equality import replaced
 from certify.provers.ground.solver import Solver
 from certify.provers.search import ExhaustedError, Search

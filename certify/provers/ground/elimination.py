@@ -8,7 +8,8 @@ from flint import fmpq, fmpz
 from certify.kernel import symbols as s
 from certify.kernel.normal import ONE, Polynomial
 from certify.kernel.terms import number
-from certify.provers.ground.atoms import atom_number, real
+from certify.provers.atoms import atom_number
+from certify.provers.expressions import real
 from certify.provers.ground.conditionals import first_conditional
 from certify.provers.ground.facts import Fact, Part, Sign, compare_roots, deduce, deduce_zero, vanishing
 from certify.provers.ground.frame import Frame, Poly, degree_in, number_in, primitive, variables

@@ -10,8 +10,9 @@ from certify.kernel.normal import ONE, Monomial, Polynomial, is_numeric, meaning
 from certify.kernel.terms import Term, Var, app, number, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import PROP, REAL
+from certify.provers.atoms import atom_number, difference, quotient
 from certify.provers.derived import fresh
-from certify.provers.ground.atoms import atom_number, difference, quotient, real
+from certify.provers.expressions import real
 from certify.provers.ground.solver import Solver
 
 _INTERPRETED = (s.IF, s.ABS, s.MIN, s.MAX, s.EQ, s.FORALL, s.EXISTS)

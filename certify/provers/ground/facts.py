@@ -13,8 +13,9 @@ from certify.kernel.normal import ONE, ZERO, Polynomial, multiply
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
+from certify.provers.atoms import Atoms, content, scaled
 from certify.provers.derived import by_cases
-from certify.provers.ground.atoms import ZERO_TERM, Atoms, content, scaled
+from certify.provers.expressions import ZERO_TERM
 
 P = TypeVar("P")
 Write = Callable[[P], Term]

@@ -6,7 +6,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certify.kernel.normal import Polynomial
 from certify.kernel.terms import Term
-from certify.provers.ground.atoms import Atoms, content
+from certify.provers.atoms import Atoms, content
 from certify.provers.ground.facts import Fact
 
 Poly = fmpq_mpoly

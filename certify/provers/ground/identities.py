@@ -9,7 +9,8 @@ from certify.kernel import symbols as s
 from certify.kernel.normal import is_numeric, meaning, polynomial
 from certify.kernel.terms import Term
 from certify.kernel.types import REAL
-from certify.provers.ground.atoms import atoms_of, inverse
+from certify.provers.atoms import atoms_of
+from certify.provers.expressions import inverse
 from certify.provers.ground.conditionals import first_conditional, split_on
 from certify.provers.ground.equality import add_congruence
 from certify.provers.ground.solver import Solver

@@ -8,7 +8,7 @@ from certify.kernel import symbols as s
 from certify.kernel.normal import ONE, Monomial, Polynomial, add
 from certify.kernel.terms import Term, number
 from certify.kernel.types import INT
-from certify.provers.ground.atoms import content, scaled
+from certify.provers.atoms import content, scaled
 from certify.provers.ground.reasons import Belief
 from certify.provers.ground.solver import Solver
 

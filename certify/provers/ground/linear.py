@@ -6,7 +6,7 @@ from typing import Any, Generic
 from flint import fmpq
 
 from certify.kernel.normal import ONE, ZERO, Monomial, Polynomial
-from certify.provers.ground.atoms import scaled
+from certify.provers.atoms import scaled
 from certify.provers.ground.facts import DENIAL, Fact, Part, Sign, Write, by_denial
 from certify.provers.ground.simplex import Reason, Simplex
 

@@ -9,8 +9,8 @@ from certify.kernel.arithmetic import constraint
 from certify.kernel.normal import TRUTH, ZERO, Polynomial, is_numeric, meaning
 from certify.kernel.terms import Term
 from certify.kernel.types import INT, PROP
+from certify.provers.atoms import atoms_of, content
 from certify.provers.derived import negate
-from certify.provers.ground.atoms import atoms_of, content
 
 
 class Comparison:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from certify.kernel.normal import ONE, Monomial, Polynomial, multiply
-from certify.provers.ground.atoms import Atoms, quotient, times
+from certify.provers.atoms import Atoms, quotient, times
 from certify.provers.ground.facts import Fact, Part, Sign
 from certify.provers.ground.linear import Linear
 from certify.provers.search import Search

@@ -11,8 +11,8 @@ from certify.kernel.logic import apply, assume, discharge, propagate
 from certify.kernel.normal import ONE, Polynomial
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
+from certify.provers.atoms import Atoms, scaled
 from certify.provers.derived import negate, restate
-from certify.provers.ground.atoms import Atoms, scaled
 from certify.provers.ground.facts import Fact, Part, contradiction, rounded, stated
 from certify.provers.ground.literals import Literal, literal
 

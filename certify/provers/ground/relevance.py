@@ -6,7 +6,7 @@ from functools import cache
 from certify.kernel import symbols as s
 from certify.kernel.normal import Polynomial, is_numeric
 from certify.kernel.terms import Term
-from certify.provers.ground.atoms import Atoms, atoms_of
+from certify.provers.atoms import Atoms, atoms_of
 from certify.provers.ground.facts import Fact
 from certify.provers.ground.signs import TRANSCENDENTAL
 

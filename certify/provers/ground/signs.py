@@ -13,18 +13,9 @@ from certify.kernel.normal import ONE, TRUTH, Polynomial, add, constant, is_nume
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
+from certify.provers.atoms import Atoms, atoms_of, scaled
 from certify.provers.derived import conjuncts_of, restate, same
-from certify.provers.ground.atoms import (
-    ONE_TERM,
-    RING,
-    ZERO_TERM,
-    Atoms,
-    atoms_of,
-    inverse,
-    real,
-    scaled,
-    value_of,
-)
+from certify.provers.expressions import ONE_TERM, RING, ZERO_TERM, inverse, real, value_of
 from certify.provers.ground.facts import (
     DENIAL,
     Fact,

@@ -12,8 +12,8 @@ from certify.kernel.normal import ONE, TRUTH, ZERO, Monomial, Polynomial
 from certify.kernel.symbols import TRUE
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
+from certify.provers.atoms import Atoms, scaled
 from certify.provers.derived import negate
-from certify.provers.ground.atoms import Atoms, scaled
 from certify.provers.ground.linear import Form, Linear
 from certify.provers.ground.literals import Comparison, Literal, literal
 from certify.provers.ground.reasons import Belief, Builder, Conflict, Lemma, learn

@@ -4,7 +4,7 @@ from itertools import combinations
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import ONE, meaning
-from certify.provers.ground.atoms import real
+from certify.provers.expressions import real
 from certify.provers.ground.facts import Fact, Part, deduce
 from certify.provers.ground.frame import Poly, degree_in, variables
 from certify.provers.ground.prover import Prover

@@ -10,17 +10,10 @@ from functools import cache, reduce
 from flint import fmpq
 
 from certify.kernel import symbols as s
-from certify.kernel.normal import ONE, Monomial, Polynomial, add, constant, is_numeric, polynomial
-from certify.kernel.terms import Num, Term, number
+from certify.kernel.normal import ONE, Monomial, Polynomial, add, is_numeric, polynomial
+from certify.kernel.terms import Term, number
 from certify.kernel.types import INT, REAL, Type
-
-RING = (s.ADD, s.SUB, s.MUL, s.NEG, s.TO_REAL)
-COMPARISONS = (s.EQ, s.LE, s.LT, s.GE, s.GT)
-ZERO_TERM, ONE_TERM = number(0), number(1)
-
-
-def inverse(term: Term) -> Term:
-    return s.DIV(ONE_TERM, term)
+from certify.provers.expressions import ONE_TERM, RING, inverse, power, product_of, real, sum_of
 
 
 @cache
@@ -51,17 +44,6 @@ def atom_number(term: Term) -> int | None:
         if len(monomial) == 1 and coefficient == 1:
             return monomial[0]
     return None
-
-
-def value_of(term: Term) -> fmpq | None:
-    """The value of a term without atoms."""
-    return constant(polynomial(term))
-
-
-def real(term: Term) -> Term:
-    if term.type is REAL:
-        return term
-    return number(term.value) if isinstance(term, Num) else s.TO_REAL(term)
 
 
 def scaled(p: Polynomial, factor: fmpq) -> Polynomial:
@@ -124,8 +106,8 @@ class Atoms:
         factors = []
         for atom in self.ordered(monomial):
             base, count = self.terms[atom] if type is INT else real(self.terms[atom]), monomial.count(atom)
-            factors.append(base if count == 1 else s.POW(base, number(count, INT)))
-        return reduce(s.MUL, factors) if factors else number(1, type)
+            factors.append(power(base, count))
+        return product_of(factors, type)
 
     def term(self, p: Polynomial, type: Type = REAL) -> Term:
         """A term with the polynomial `p`."""
@@ -133,6 +115,4 @@ class Atoms:
         for monomial, coefficient in p.items():
             factor, product = number(coefficient, type), self.product(monomial, type)
             parts.append(factor if not monomial else product if coefficient == 1 else s.MUL(factor, product))
-        while len(parts) > 1:  # in pairs, to keep long sums shallow
-            parts = [reduce(s.ADD, parts[start : start + 2]) for start in range(0, len(parts), 2)]
-        return parts[0] if parts else number(0, type)
+        return sum_of(parts, type)
