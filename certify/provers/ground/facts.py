@@ -1,6 +1,6 @@
 """Facts about polynomials whose proofs are put off until a search has succeeded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import comb
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -61,6 +61,23 @@ class Sign(NamedTuple):
 
     direction: int
     fact: Fact[Any]
+
+
+def sign_of_product(
+    powers: Iterable[tuple[P, int]], sign_of: Callable[[P], Sign | None]
+) -> tuple[int, list[Fact[Any]], list[P]] | None:
+    """The direction of a product of powers, the facts to multiply for it, and the bases whose squares are left."""
+    direction, known, squared = 1, [], []
+    for base, count in powers:
+        sign = sign_of(base)
+        if sign and (count % 2 or sign.fact.strict):
+            direction *= sign.direction**count
+            known += [sign.fact] * count
+        elif count % 2:
+            return None
+        else:
+            squared += [base] * (count // 2)
+    return direction, known, squared
 
 
 DENIAL: Fact[Any] = Fact(None, ">=", _unprovable)  # as a factor, the negation of what is being proved

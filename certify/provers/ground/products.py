@@ -8,7 +8,7 @@ from flint import fmpq
 
 from certify.kernel.normal import ONE, Monomial, Polynomial, multiply
 from certify.provers.atoms import Atoms, quotient, times
-from certify.provers.ground.facts import Fact, Part, Sign
+from certify.provers.ground.facts import Fact, Part, Sign, sign_of_product
 from certify.provers.ground.linear import Linear
 from certify.provers.search import Search
 
@@ -29,7 +29,7 @@ def row_of(fact: Fact[Polynomial]) -> Row:
     return Row(fact.polynomial, fact.relation, Part(ONE, [fact]))
 
 
-def product_of(first: Row, second: Row) -> Row:
+def _times(first: Row, second: Row) -> Row:
     """The product of two inequalities."""
     relation = ">" if first.relation == second.relation == ">" else ">="
     part = Part(ONE, [*first.part.factors, *second.part.factors], [*first.part.multipliers, *second.part.multipliers])
@@ -88,20 +88,12 @@ class _Aim:
         """The monomial or its opposite, whichever is evidently nonnegative."""
         if monomial not in self._signed:
             self._signed[monomial] = None
-            direction, known, squared = 1, [], []
-            for atom in self.atoms.ordered(monomial):
-                sign, count = self.sign(atom), monomial.count(atom)
-                if sign and (count % 2 or sign.fact.strict):
-                    direction *= sign.direction**count
-                    known += [sign.fact] * count
-                elif count % 2:
-                    return None
-                else:
-                    squared += [{(atom,): ONE}] * (count // 2)
-            strict = not squared and all(fact.strict for fact in known)
-            self._signed[monomial] = Row(
-                {monomial: fmpq(direction)}, ">" if strict else ">=", Part(ONE, known, squared)
-            )
+            powers = [(atom, monomial.count(atom)) for atom in self.atoms.ordered(monomial)]
+            if found := sign_of_product(powers, self.sign):
+                direction, known, squared = found
+                strict = not squared and all(fact.strict for fact in known)
+                part = Part(ONE, known, [{(atom,): ONE} for atom in squared])
+                self._signed[monomial] = Row({monomial: fmpq(direction)}, ">" if strict else ">=", part)
         return self._signed[monomial]
 
     def _is_new(self, index: int, other: int | Monomial) -> bool:
@@ -127,12 +119,12 @@ class _Aim:
                 yield multiple_of(fact, rest)
             return
         if self._is_new(index, rest) and (signed := self.signed(rest)):
-            yield product_of(row_of(fact), signed)
+            yield _times(row_of(fact), signed)
         for other in self.holders.get(rest, ()):
             second = self.facts[other]
             small = len(fact.polynomial) * len(second.polynomial) <= 16
             if small and second.relation != "==" and self._is_new(min(index, other), max(index, other)):
-                yield product_of(row_of(fact), row_of(second))
+                yield _times(row_of(fact), row_of(second))
 
 
 def refute_by_products(

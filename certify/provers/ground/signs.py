@@ -27,6 +27,7 @@ from certify.provers.ground.facts import (
     deduce,
     refute,
     rounded,
+    sign_of_product,
     stated,
 )
 from certify.provers.ground.linear import Linear, entailed
@@ -218,18 +219,11 @@ class Signs:
             for arg in args:
                 self.of(arg)
             return None
-        factors = Counter(_factors(term))
-        direction, known, squared = 1, [], []
-        for factor, count in factors.items():
-            sign = self.of(factor) if factor is not term else None
-            if sign and (count % 2 or sign.fact.strict):
-                direction *= sign.direction**count
-                known += [sign.fact] * count
-            elif count % 2:
-                return None
-            else:
-                squared += [polynomial(factor)] * (count // 2)
-        return self._product(term, direction, Part(ONE, known, squared))
+        found = sign_of_product(Counter(_factors(term)).items(), lambda base: None if base is term else self.of(base))
+        if found is None:
+            return None
+        direction, known, squared = found
+        return self._product(term, direction, Part(ONE, known, list(map(polynomial, squared))))
 
     def _product(self, term: Term, direction: int, part: Part | None) -> Sign:
         target = scaled(polynomial(term), fmpq(direction))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from certify.kernel.normal import ONE, Polynomial
-from certify.provers.ground.facts import Fact, Part, Sign, deduce, deduce_zero
+from certify.provers.ground.facts import Fact, Part, Sign, deduce, deduce_zero, sign_of_product
 from certify.provers.ground.frame import Frame, Poly, degree_in, number_in, sparse, sparse_fact
 from certify.provers.ground.linear import Linear, entailed
 from certify.provers.search import Search
@@ -129,19 +129,17 @@ class System:
         return self._sum(p, 1 if ratio > 0 else -1, [Part(abs(ratio), [found[1]])])
 
     def _product(self, unit: fmpq, factors: Sequence[tuple[Poly, int]]) -> tuple[int, Part] | None:
-        direction, known, squared = 1 if unit > 0 else -1, [], []
-        for factor, count in factors:
-            sign = self.sign(factor)
-            if sign and (count % 2 or sign.fact.strict):
-                direction *= sign.direction**count
-                known += [sign.fact] * count
-            elif count % 2:
-                return None
-            elif (square := self._by_fact(factor * factor)) and square.direction > 0 and square.fact.strict:
-                known += [square.fact] * (count // 2)
+        found = sign_of_product(factors, self.sign)
+        if found is None:
+            return None
+        direction, known, bases = found
+        squared = []
+        for base in bases:
+            if (square := self._by_fact(base * base)) and square.direction > 0 and square.fact.strict:
+                known.append(square.fact)
             else:
-                squared += [factor] * (count // 2)
-        return direction, Part(abs(unit), known, squared)
+                squared.append(base)
+        return direction if unit > 0 else -direction, Part(abs(unit), known, squared)
 
     def by_coefficients(self, p: Poly) -> Sign | None:
         if len(p) == 1 and p.total_degree() == 1 and p.leading_coefficient() == 1:
