@@ -20,6 +20,7 @@ from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import is_polynomial, weight
 from certify.provers.derived import restate
+from certify.provers.rationals import simplest_between
 
 _PRECISION = 128
 _DEPTH = 44
@@ -100,12 +101,6 @@ def middle(side: Interval) -> fmpq | None:
     return cut if low < arb(cut) < high and cut.height_bits() < _PRECISION // 2 else None
 
 
-def _simplest(low: fmpq, high: fmpq) -> fmpq:
-    if low.ceil() <= high:
-        return fmpq(low.ceil() if low > 0 else high.floor() if high < 0 else 0)
-    return low.floor() + 1 / _simplest(1 / (high - low.floor()), 1 / (low - low.floor()))
-
-
 def _region(cell: Box) -> str:
     ends = {variable: [f"{float(end):.5g}" for end in side] for variable, side in cell.items()}
     if all(low == high for low, high in ends.values()):
@@ -130,7 +125,7 @@ def by_bisection(domain: Domain, goal: Fact, budget: int) -> Theorem:
     if single and all(map(is_moderate, found[variable])):
         centre = rounded(found[variable].low, 60)
         for digits in (1, 2, 4, 6):
-            point = number(_simplest(centre - fmpq(1, 10**digits), centre + fmpq(1, 10**digits)))
+            point = number(simplest_between(centre - fmpq(1, 10**digits), centre + fmpq(1, 10**digits)))
             if domain.samples.vanishes(substitute(goal.term, {variable: point})):
                 return split(domain, goal, s.SUB(variable, point))
     raise StuckError

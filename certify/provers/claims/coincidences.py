@@ -10,8 +10,8 @@ from certify.kernel import symbols as s
 from certify.kernel.terms import Term
 from certify.provers.claims import sampling
 from certify.provers.claims.evaluation import Number, precision, rational, scalar_subterms
-from certify.provers.claims.simplest import convergents
 from certify.provers.claims.terrain import Choice, Terrain
+from certify.provers.rationals import convergents
 
 _BITS = 768
 _FAR = fmpq(10) ** 60

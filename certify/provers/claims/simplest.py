@@ -11,18 +11,7 @@ from certify.provers.claims.evaluation import Number, precision, rational, scala
 from certify.provers.claims.sampling import PLAIN, TEN
 from certify.provers.claims.terrain import HALF, Choice, Point, Terrain, tidy
 from certify.provers.expressions import replace
-
-
-def convergents(x: fmpq) -> Iterator[fmpq]:
-    """The best rational approximations of `x`, from its continued fraction."""
-    p, q, earlier_p, earlier_q = fmpz(1), fmpz(0), fmpz(0), fmpz(1)
-    while True:
-        whole = x.floor()
-        p, q, earlier_p, earlier_q = whole * p + earlier_p, whole * q + earlier_q, p, q
-        yield fmpq(p, q)
-        if x == whole:
-            return
-        x = 1 / (x - whole)
+from certify.provers.rationals import convergents
 
 
 def _complexity(choice: Choice) -> tuple[float, fmpz]:

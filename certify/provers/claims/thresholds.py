@@ -22,20 +22,11 @@ from certify.provers.claims.evaluation import evaluate
 from certify.provers.claims.result import ProveResult, Threshold
 from certify.provers.claims.sampling import TEN
 from certify.provers.claims.terrain import HALF
+from certify.provers.rationals import simplest_between
 
 _GLANCE, _LOOK = 150, 1000  # work of one hunt while bisecting, and of the one that confirms the result
 _FARTHEST = TEN**300
 _SCAN = [fmpq(1), fmpq(2), fmpq(1, 2), *[TEN**power for power in (1, -1, 3, -3, 6, -6)]]
-
-
-def simplest_between(low: fmpq, high: fmpq) -> fmpq:
-    """The fraction with the least denominator in the closed interval."""
-    if low > high:
-        return simplest_between(high, low)
-    if low.ceil() <= high:
-        return fmpq(low.ceil() if low > 0 else high.floor() if high < 0 else 0)
-    whole = low.floor()
-    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
 
 
 class _Family:

@@ -16,8 +16,8 @@ from certify.provers.claims import counterexample
 from certify.provers.claims.deciding import counterexample_hunt
 from certify.provers.claims.reading import Reader
 from certify.provers.claims.result import Request
-from certify.provers.claims.thresholds import simplest_between
 from certify.provers.expressions import replace
+from certify.provers.rationals import simplest_between
 from certify.provers.search import Search
 
 LINES = (Path(__file__).parents[3] / "benchmarks" / "claims.jsonl").read_text(encoding="utf-8").splitlines()
