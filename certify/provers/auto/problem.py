@@ -74,7 +74,7 @@ class Problem:
         stages: list[Callable[[], Theorem | None]] = [self._instantiate, self._signs]
         if main:
             mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
-            stages = [self._unroll, self._expand, self._pointwise, self._lift, self._signs, self._equate]
+            stages = [self._unroll, self._expand, self._pointwise, self._lift, self._signs, self._bounds, self._equate]
             stages.insert(2 if mixed else 5, self._exchange)
             stages += [self._instantiate, partial(self._pointwise, Depth.MAIN), self._split]
         elif self._operators(self.goal):
@@ -245,6 +245,10 @@ class Problem:
                     found.append(proof)
                     break
         self._learn(found)
+
+    def _bounds(self) -> None:
+        for rule in self.context.workshop.automatic["bound"]:
+            self._learn(self._instances(rule, anchored(rule, self.index, self.context)[:4], Depth.SIDE))
 
     def _exchange(self) -> Theorem | None:
         """Swap the order of nested sums and expectations."""

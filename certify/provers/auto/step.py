@@ -18,6 +18,7 @@ USES = {
     "simplify": "an equation, used from left to right",
     "rule": "proves a side condition that matches its conclusion",
     "fact": "added wherever its main term occurs",
+    "bound": "like a fact, but tried late and with more effort",
     "exchange": "swaps two binders",
     "induction": "an induction principle",
 }
