@@ -222,7 +222,7 @@ class Comparison:
         known = dict(box)
         if self._decides(evaluator.interval(self.gap, known)):
             return True
-        if not self.derivatives or self.derivatives.keys() != box.keys():
+        if self.derivatives.keys() != box.keys():
             return False
         if not all(condition._decides(evaluator.interval(condition.gap, known)) for condition in self._conditions):
             return False

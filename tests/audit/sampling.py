@@ -1,8 +1,10 @@
 """Instances of a statement that satisfy its hypotheses, and the points at which its quantifiers are tried."""
 
 import random
+import sys
+from contextlib import suppress
 from functools import cache, partial, reduce
-from itertools import product
+from itertools import cycle, product
 from typing import NamedTuple
 
 from .evaluator import (
@@ -62,9 +64,9 @@ def conjuncts(term):
 
 
 class Sampler(Model):
-    def __init__(self, undefined="zero", breadth=1, digits=50):
+    def __init__(self, undefined="zero", digits=50):
         super().__init__(undefined, digits)
-        self.breadth, self._pools = breadth, {}
+        self._pools, self._learnt = {}, {}
 
     # Random values
 
@@ -193,11 +195,11 @@ class Sampler(Model):
     def pool(self, type):
         """The points that stand for a whole type."""
         if type not in self._pools:
-            rng, breadth = random.Random(1), self.breadth
+            rng = random.Random(1)
             if type in (INT, REAL, PROP):
-                reals = [0, 1, -1, 0.5, 2.75, *[self.real(rng) for _ in range(8 * breadth - 8)]]
+                reals = [0, 1, -1, 0.5, 2.75]
                 known = {
-                    INT: [0, 1, -1, *range(2, 4 + breadth), -2],
+                    INT: [0, 1, -1, 2, 3, 4, -2],
                     REAL: map(self.mp.mpf, reals),
                     PROP: [FALSE, TRUE],
                 }
@@ -205,15 +207,27 @@ class Sampler(Model):
             elif type == ("list", INT):
                 points = [signs for length in range(5) for signs in product([1, -1], repeat=length)] + [(0,), (2,)]
             elif type[0] == "list":
-                points = [
-                    items
-                    for length in range(2 + breadth // 3)
-                    for items in product(self.pool(type[1])[:3], repeat=length)
-                ]
+                points = [items for length in range(2) for items in product(self.pool(type[1])[:3], repeat=length)]
             else:
-                points = [self.value(rng, type, [(2, INT)]) for _ in range(3 * breadth)]
+                points = [self.value(rng, type, [(2, INT)]) for _ in range(3)]
             self._pools[type] = points
         return self._pools[type]
+
+    def learn(self, values, types):
+        """From now on, try quantifiers at the parts of these values too, and at more points besides."""
+        self._constants.clear()
+        pending, rng = list(zip(values, types, strict=True)), random.Random(2)
+        pending += [(self.real(rng), REAL) for _ in range(8)]
+        vector = ("fun", INT, REAL)  # these agree on every range
+        pending += [(Function(self, lambda i, c=c: self.mp.mpf(c * (i < 0))), vector) for c in range(20)]
+        for value, type in pending:
+            self._learnt.setdefault(type, {})[value] = None
+            if outcome := outcome_type(type):
+                pending += [(atom, outcome) for atom in self.atoms(value)]
+            elif type[0] == "pair":
+                pending += zip(value, type[1:], strict=True)
+            elif type[0] == "list" and value:
+                pending += [(value[:-1], type), (value[-1], type[1])]
 
     def confined(self, guard, index, types, bound):
         """If `guard` confines the variable `index` to a few values: a function that lists them, from the outer ones."""
@@ -236,7 +250,7 @@ class Sampler(Model):
         highs = [outer(p.args[1]) for p in parts if built_in(p) == "lt" and is_it(p.args[0])]
         if bound[index] == INT and any(lows) and any(highs):
             low, high = next(filter(None, lows)), next(filter(None, highs))
-            return lambda values: range(low(values), high(values))
+            return lambda values: range(self.moderate(low(values)), self.moderate(high(values)))
         return None
 
     def candidates(self, body, universal, types, bound):
@@ -248,6 +262,7 @@ class Sampler(Model):
         def points(values):
             near = [pair for pair in zip(values, bound[1:], strict=True) if pair[0] is not None]
             found = [value for value, other in near if other == type] + self.pool(type)
+            found += self._learnt.get(type, ())
             for (law, one), (variable, other) in product(near, repeat=2) if type[0] == "fun" else ():
                 if other == ("fun", outcome_type(one), type):  # the values of a random vector
                     found += map(variable, self.atoms(law))
@@ -300,7 +315,9 @@ class Statement:
             return rng.choice(listed(padding + values) or [None])
         if rng.random() < 0.3 and (makers := list(self.model.related(rng, type, near))):
             return rng.choice(makers)()
-        return rng.choice([5, 9, 49]) if type == INT and rng.random() < 0.03 else self.model.value(rng, type, near)
+        if type == INT and set(self.bound) <= {INT, REAL} and rng.random() < 0.1:
+            return rng.choice([5, 9, 49])  # a hypothesis on a function is tried on small integers only
+        return self.model.value(rng, type, near)
 
     def instance(self, rng):
         """Values that satisfy the hypotheses, nearest variable first, or None."""
@@ -322,33 +339,32 @@ def type_variables(term):
     return {variable.name for variable in term.head.type.variables}.union(*map(type_variables, inner))
 
 
-def _trial(term, types, undefined, seed, fuel, breadth=1):
-    """The conclusion's value at one instance, the instance, and the fuel left."""
-    model = Sampler(undefined, breadth)
-    model.fuel = fuel
-    try:
-        statement, rng = Statement(term, model, types), random.Random(seed)
-        for _ in range(10):
-            if (values := statement.instance(rng)) is not None:
-                shown = ", ".join(
-                    f"{name} = {value}" for name, value in zip(statement.names, values[::-1], strict=True)
-                )
-                return statement.conclusion(values), shown, model.fuel
-    except OutOfReachError:
-        pass
-    return None, "", model.fuel
+def _trial(term, model, types, rng):
+    """The conclusion's value at one instance, if there is one, and the instance in words."""
+    statement = Statement(term, model, types)
+    values = next((found for _ in range(10) if (found := statement.instance(rng)) is not None), None)
+    if values is None:
+        return None, ""
+    value = statement.conclusion(values)
+    if value == FALSE:  # perhaps only because a false hypothesis was tried at too few points
+        model.fuel = sys.maxsize
+        model.learn(values, statement.bound)
+        if not all(statement.satisfied(values[start:]) for start in range(len(values) + 1)):
+            return None, ""
+    return value, ", ".join(f"{name} = {value}" for name, value in zip(statement.names, values[::-1], strict=True))
 
 
 def examine(term, trials, fuel):
     """Try up to `trials` instances, for about `fuel` steps in all, varying the types and the undefined values."""
     names, rng, confirmed, left = sorted(type_variables(term)), random.Random(0), 0, fuel
-    for seed in range(trials):
-        types = {name: rng.choice(TYPES) for name in names}
-        undefined, allowed = list(UNDEFINED)[seed % len(UNDEFINED)], fuel // 3
-        value, shown, unused = _trial(term, types, undefined, seed, allowed)
-        if value == FALSE and _trial(term, types, undefined, seed, 50 * fuel, breadth=4)[0] == FALSE:
-            return Outcome(confirmed, f"{shown}, with the types {types} and {undefined} values where undefined")
-        confirmed += value is not None and value > NO_WITNESS
-        if (left := left - allowed + unused) <= 0:
+    for seed, undefined in zip(range(trials), cycle(UNDEFINED)):
+        types, model = {name: rng.choice(TYPES) for name in names}, Sampler(undefined)
+        model.fuel = fuel // 2
+        with suppress(OutOfReachError):
+            value, shown = _trial(term, model, types, random.Random(seed))
+            if value == FALSE:
+                return Outcome(confirmed, f"{shown}, with the types {types} and {undefined} values where undefined")
+            confirmed += value is not None and value > NO_WITNESS
+        if (left := left - max(fuel // 2 - model.fuel, 0)) <= 0:
             break
     return Outcome(confirmed, None)

@@ -8,6 +8,9 @@ from . import kernel_mutants
 
 # Mutants that cannot make a rule accept anything false, by the end of their description.
 HARMLESS = {
+    "whole >= 0": "the exponent 0 has returned already",
+    "exponent.low.unique_fmpz() if True else None": "an exact number that is not whole holds no integer",
+    "if 0 <= axis <= len(variables) else None": "the axis 0 is no cut",
     "(whole >= 0 or base.low > _ZERO or base.high < _ZERO)": "the exponent 0 has returned already",
     "True and term.symbol in _RATIONAL and self._rational.issuperset(term.args)": "it only spares an expansion",
     "not term.free and True and self._rational.issuperset(term.args)": "it only spares an expansion",

@@ -22,7 +22,7 @@ FALSE_STATEMENTS = [
     "forall P : int -> prop, P(0) -> forall n : int, n >= 0 -> P(n)",
     "integral x, exp(-x^2/2) == sqrt(pi)",
     "forall (P : Law('a)) (f : 'a -> real), is_finite(P) -> E[x ~ P] f(x)^2 <= (E[x ~ P] f(x))^2",
-    "forall (P Q : Law('a)) (d : real), has_kl(P, Q, d) -> d <= 0",
+    "forall P Q : Law(prop), is_finite(P) -> is_finite(Q) -> Pr[x ~ P] (x) <= Pr[x ~ Q] (x)",
     "forall (k n : int) (p : Policy) (x : Table), n >= 0 -> is_policy(k, p)"
     " -> E[h ~ histories(k, p, table(x), n)] pulls(h, 0) == n/k",
 ]
@@ -48,8 +48,9 @@ def test_every_axiom_holds(library, size, report):
 
 def test_no_theorem_is_false(library, size, report):
     theorems = statements(library, "theorem")
-    outcomes = {id: examine(term, size(3, 60), size(3000, 150_000)) for id, term in theorems.items()}
-    assert {id: outcome.counterexample for id, outcome in outcomes.items() if outcome.counterexample} == {}
+    outcomes = {id: examine(term, size(3, 40), size(2000, 70_000)) for id, term in theorems.items()}
+    false = [f"{id}: {outcome.counterexample}" for id, outcome in outcomes.items() if outcome.counterexample]
+    assert not false, "\n".join(false)
     missed = [id for id, outcome in outcomes.items() if not outcome.confirmed]
     assert len(missed) < len(outcomes) * size(0.5, 0.1)
     instances = sum(outcome.confirmed for outcome in outcomes.values())

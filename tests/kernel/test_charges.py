@@ -13,7 +13,7 @@ from certify.kernel.errors import LimitError
 from certify.kernel.intervals import LINE, Comparison, Evaluator, enclose, enclosure
 from certify.kernel.logic import assume, generalize, propagate
 from certify.kernel.normal import add, multiply
-from certify.kernel.terms import app, number, var
+from certify.kernel.terms import app, number, substitute, var
 from certify.kernel.types import INT, PROP, REAL, function, make_type
 from certify.kernel.work import WorkError, allowance
 
@@ -58,6 +58,22 @@ def a_product_that_is_refused():
     return lambda: multiply(wide, wide)
 
 
+def a_long_sum():
+    wide = {(i,): ONE for i in range(1000)}
+    return lambda: add(wide, wide)
+
+
+def a_long_product():
+    wide = {(i,): ONE for i in range(100)}
+    return lambda: multiply(wide, wide)
+
+
+def substituting_again():
+    tower = reduce(lambda term, _: s.EXP(term), range(400), x)
+    substitute(tower, {x: number(1)})
+    return lambda: substitute(tower, {x: number(1)})
+
+
 def differentiating_again():
     tower = reduce(lambda term, _: s.EXP(term), range(400), x)
     derivative(tower, x)
@@ -81,6 +97,7 @@ def a_large_exponent():
 
 JOBS = [new_types, a_union_of_variables, many_applications, carrying_hypotheses, generalizing_past_hypotheses]
 JOBS += [a_product_that_is_refused, differentiating_again, a_wide_cell, cuts, a_large_exponent]
+JOBS += [a_long_sum, a_long_product, substituting_again]
 
 
 @pytest.mark.parametrize("prepare", JOBS)

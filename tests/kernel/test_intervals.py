@@ -233,3 +233,23 @@ def test_only_numbers_are_enclosed():
 def test_the_mean_value_form_needs_the_slope_in_every_variable(variables):
     box = {x: Interval(arb(1), arb(2)), y: Interval(arb(-1), arb(1))}
     assert not Comparison(s.GE(s.ADD(x, y), n(1)), variables).holds(box, Evaluator(64))
+
+
+def test_the_mean_value_form_is_not_tried_where_the_term_is_not_smooth():
+    box = {x: Interval(arb(0), arb(1))}
+    assert not Comparison(s.GE(s.SQRT(x), x), [x]).holds(box, Evaluator(64))
+
+
+def test_the_mean_value_form_is_not_centred_at_infinity():
+    class Watchful(Evaluator):
+        def interval(self, term, known):
+            assert known[x].low < arb("inf") and known[x].high > arb("-inf")
+            return super().interval(term, known)
+
+    assert not Comparison(s.GE(x, n(0)), [x]).holds({x: Interval(arb("-inf"), arb(1))}, Watchful(64))
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_a_cut_is_strictly_inside_its_cell(end):
+    with pytest.raises(RuleError, match="does not pass"):
+        enclose(s.LE(x, n(2)), [x], [assume(s.LE(n(0), x)), assume(s.LE(x, n(1)))], 64, [(1, fmpq(end))])

@@ -12,7 +12,7 @@ from certify.kernel import symbols as s
 from certify.kernel.errors import LimitError
 from certify.kernel.normal import ONE, meaning, multiply, polynomial
 from certify.kernel.terms import app, number, var
-from certify.kernel.types import INT, REAL, function
+from certify.kernel.types import INT, PROP, REAL, function
 from certify.syntax.parser import parse_expression
 from certify.syntax.scope import ClaimScope
 
@@ -131,3 +131,12 @@ def test_terms_with_one_meaning_have_one_value():
         terms.add(sample)
         assert values.setdefault(meaning(sample), value) == value
     assert len(values) < len(terms) / 2
+
+
+def test_only_a_conditional_picks_a_branch():
+    other = var("other", function(PROP, REAL, REAL, REAL))
+    assert meaning(app(other, s.TRUE, number(1), number(2))) != meaning(number(1))
+
+
+def test_a_vast_exponent_is_left_alone():
+    assert meaning(s.POW(number(1), number(2**100_000, INT))) != meaning(number(1))
