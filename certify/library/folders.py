@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from certify.errors import InputError
@@ -37,7 +38,6 @@ class Folder:
 
     def __init__(self, root: Path, *, deep: bool = True) -> None:
         self.root, self.deep = root.resolve(), deep
-        self.parent = None if self.root == BUNDLED else Folder(BUNDLED)
         self.modules: dict[str, Module] = {}
         self.claims: dict[str, list[Item]] = {}
         self._definitions: dict[str, list[Item]] = {}
@@ -48,9 +48,8 @@ class Folder:
         """The module of the file at `path`, under the root, which is read if it is new."""
         pending = [path]
         while pending:
-            source = pending.pop()
-            if self._name(source) not in self.modules:
-                module = self.modules[self._name(source)] = Module(self, self._name(source))
+            if (file := self._name(pending.pop())) not in self.modules:
+                module = self.modules[file] = Module(self, file)
                 for item in module.items:
                     if item.kind in CLAIMS:
                         self.claims.setdefault(item.name, []).append(item)
@@ -62,6 +61,10 @@ class Folder:
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.root).with_suffix("").as_posix()
+
+    @cached_property
+    def parent(self) -> "Folder | None":
+        return None if self.root == BUNDLED else Folder(BUNDLED)
 
     @property
     def bundled(self) -> "Folder":
