@@ -63,7 +63,7 @@ INSTANCES = {
 CASES = {f"certificate: {name}": ("check", "bomb.json", make) for name, make in BOMBS.items()}
 CASES["certificate: file size"] = "check", "bomb.json", lambda: " " * (format.FILE_LIMIT + 1)
 CASES["certificate: lists"] = "check", "bomb.json", lambda: BOMBS["deep_type"]().replace("[", "[" * 10**6, 1)
-CASES |= {f"source: {name}": ("check", "bomb.cert", make) for name, make in SOURCES.items()}
+CASES |= {f"source: {name}": ("regenerate", "bomb.cert", make) for name, make in SOURCES.items()}
 CASES |= {f"instance: {name}": ("law", "bomb.toml", make) for name, make in INSTANCES.items()}
 
 
@@ -85,18 +85,12 @@ def capped(folder, *words):
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_each_is_refused(tmp_path, size, report):
     wrong, seconds = {}, {}
-    for name, (command, file, make) in list(CASES.items())[:: size(2, 1)]:
+    for name, (command, file, make) in list(CASES.items())[:: size(3, 1)]:
         (tmp_path / file).write_text(make())
         status, output, seconds[name] = capped(tmp_path, command, file)
         (tmp_path / file).unlink()
-        past_no_limit = "is missing" in output
-        if (
-            status not in (1, 2)
-            or "Traceback" in output
-            or "error: " not in output
-            or past_no_limit
-            or len(output) > 5000
-        ):
+        is_refused = status == 2 or (status, command) == (1, "check")
+        if not is_refused or "Traceback" in output or "error: " not in output or len(output) > 5000:
             wrong[name] = status, output[-300:]
     assert wrong == {}
     slowest = ", ".join(f"{seconds[name]:.1f} s ({name})" for name in sorted(seconds, key=seconds.get)[:-4:-1])

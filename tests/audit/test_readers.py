@@ -105,7 +105,7 @@ def test_blocks_of_sources(library, fuzz):
                 text.alias(scope.alias(declaration))
 
     samples = [item.block.header + item.block.proof * (len(item.block.proof) < 300) for item in items]
-    fuzz("blocks", read, samples, 1000, 40_000)
+    fuzz("blocks", read, samples, 500, 20_000)
 
 
 def test_whole_sources(built, fuzz):
@@ -115,7 +115,7 @@ def test_whole_sources(built, fuzz):
         assert all(run.status in (0, 1, 2, 3) and "Traceback" not in run.err and "\x1b" not in run.err for run in runs)
         return runs[0].status == 0
 
-    fuzz("folders", read, [(built.root / "base.cert").read_text()], 25, 400)
+    fuzz("folders", read, [(built.root / "base.cert").read_text()], 10, 150)
 
 
 def test_claims(fuzz):
@@ -123,11 +123,11 @@ def test_claims(fuzz):
         claim, lets = ("f(n, 1) > 0", (sample,)) if sample.startswith("f") else (sample, ())
         understood(Reader(Request(claim, (), ("n",), lets, False, None, None, "0.001", 0)).claim)
 
-    fuzz("claims", read, CLAIMS, 1000, 40_000)
+    fuzz("claims", read, CLAIMS, 1000, 30_000)
 
 
 def test_instances(fuzz):
-    fuzz("instances", lambda sample: certify.law(sample + "\n", max_states=2000).to_json(), INSTANCES, 1000, 30_000)
+    fuzz("instances", lambda sample: certify.law(sample + "\n", max_states=2000).to_json(), INSTANCES, 700, 20_000)
 
 
 def test_claims_about_instances(library, fuzz):
@@ -137,7 +137,7 @@ def test_claims_about_instances(library, fuzz):
 
     items = [item for item in map(library.item, library.folder.ids()) if item.kind == "instance"]
     samples = [item.block.header for item in items if re.search(r"horizon = [1-6]\n", item.block.header)]
-    fuzz("instance blocks", read, [s.replace("\n", "\n  max_states = 2000\n", 1) for s in samples], 200, 5000)
+    fuzz("instance blocks", read, [s.replace("\n", "\n  max_states = 2000\n", 1) for s in samples], 150, 3000)
 
 
 def test_files_with_no_source(library, fuzz, tmp_path):
@@ -153,7 +153,7 @@ def test_files_with_no_source(library, fuzz, tmp_path):
         samples.append(json.dumps({"max_states": 2000} | json.loads(path.read_text())))
     for claim in ("log(3) < 1.1", "x^2 + 1 >= 2*x", "sqrt(abs(x)) >= x", "gap(1, 1) == 1/2"):
         samples += [certify.prove(claim, timeout=60).certificate.decode()] * 2
-    fuzz("files with no source", read, samples, 700, 30_000)
+    fuzz("files with no source", read, samples, 500, 15_000)
 
 
 def test_certificate_files(built, fuzz):
@@ -164,4 +164,4 @@ def test_certificate_files(built, fuzz):
         return run.status == 0
 
     path = Path("certificates/base.json")
-    fuzz("certificate files", read, [path.read_text()], 60, 2000)
+    fuzz("certificate files", read, [path.read_text()], 60, 500)

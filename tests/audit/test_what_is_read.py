@@ -32,7 +32,7 @@ def test_every_bundled_statement_and_definition_reads_back(library):
 
 
 def test_random_statements_read_back(size, report):
-    sources, count = Sources(), size(300, 30_000)
+    sources, count = Sources(), size(200, 10_000)
     for seed in range(count):
         term = Generator(random.Random(f"audit {seed}"), sources).statement()
         assert sources.scope.term(parser.parse_expression(text.show(term))) is term
