@@ -7,7 +7,7 @@ appear in the terms at hand, so that a search gives the same proof every time.
 from collections.abc import Iterable, Mapping
 from functools import cache, reduce
 
-from flint import fmpq
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import ONE, Monomial, Polynomial, add, is_numeric, polynomial
@@ -70,6 +70,17 @@ def quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
 
 def times(first: Monomial, second: Monomial) -> Monomial:
     return tuple(sorted(first + second))
+
+
+def to_flint(p: Polynomial, context: fmpq_mpoly_ctx, positions: Mapping[int, int]) -> fmpq_mpoly:
+    """`p` with each atom as the generator at its position."""
+    terms, size = {}, context.nvars()
+    for monomial, coefficient in p.items():
+        exponents = [0] * size
+        for atom in monomial:
+            exponents[positions[atom]] += 1
+        terms[tuple(exponents)] = coefficient
+    return context.from_dict(terms)
 
 
 class Atoms:

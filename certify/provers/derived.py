@@ -50,9 +50,14 @@ def restate(theorem: Theorem, proposition: Term) -> Theorem:
     return theorem if theorem.conclusion is proposition else propagate(proposition, [theorem])
 
 
+def trivially(proposition: Term) -> Theorem:
+    """A proposition with the same meaning as `true`."""
+    return propagate(proposition, ())
+
+
 def same(left: Term, right: Term) -> Theorem:
     """`left == right`, for terms with the same meaning."""
-    return propagate(EQ(left, right), [])
+    return trivially(EQ(left, right))
 
 
 def symmetric(equation: Theorem) -> Theorem:

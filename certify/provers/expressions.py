@@ -1,6 +1,6 @@
 """Small pieces of arithmetic terms and comparisons that all the provers build or take apart."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 
 from flint import fmpq
@@ -13,6 +13,8 @@ from certify.kernel.types import INT, REAL, Type
 RING = (s.ADD, s.SUB, s.MUL, s.NEG, s.TO_REAL)
 ORDER = (s.LE, s.LT, s.GE, s.GT)
 COMPARISONS = (s.EQ, *ORDER)
+RELATIONS: dict[str, Callable[[Term, Term], Term]] = {">=": s.GE, ">": s.GT, "==": s.EQ}
+RELATIONS["!="] = lambda left, right: s.NOT(s.EQ(left, right))
 ZERO_TERM, ONE_TERM, TWO_TERM = number(0), number(1), number(2)
 
 

@@ -15,9 +15,9 @@ from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, PROP, REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.constants import rational_bounds
-from certify.provers.analytic.normal_forms import DEFINITIONS, prime_powers, trivially
+from certify.provers.analytic.normal_forms import DEFINITIONS, prime_powers
 from certify.provers.atoms import atoms_of, content
-from certify.provers.derived import symmetric
+from certify.provers.derived import symmetric, trivially
 from certify.provers.expressions import ONE_TERM, TWO_TERM, ZERO_TERM, real, sum_of, value_of
 from certify.provers.search import MissingLemmaError, Search
 

@@ -20,6 +20,7 @@ from certify.kernel.types import INT, REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.polynomials import Factored, Powers
 from certify.provers.atoms import content
+from certify.provers.derived import same, trivially
 from certify.provers.expressions import ONE_TERM, ZERO_TERM, power, replace, sum_of, value_of
 from certify.provers.search import Search
 
@@ -67,7 +68,7 @@ class Rewriting(NamedTuple):
 
 
 def _same(source: Term, result: Term) -> Rewriting:
-    return Rewriting(source, result, lambda: propagate(s.EQ(source, result), ()))
+    return Rewriting(source, result, partial(same, source, result))
 
 
 def _inside(term: Term, parts: Sequence[Rewriting]) -> Rewriting:
@@ -81,10 +82,6 @@ def _sum_of_equations(left: Term, right: Term, multiples: Sequence[tuple[Theorem
     summands = [(-ONE, (index,), (multiple, gap)) for index, (_, multiple) in enumerate(multiples)]
     equations = tuple(equation for equation, _ in multiples)
     return combine(s.EQ(left, right), equations, [*summands, (ONE, (len(equations),), ())])
-
-
-def trivially(proposition: Term) -> Theorem:
-    return propagate(proposition, ())
 
 
 @cache

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certify.kernel import symbols as s
-from certify.kernel.normal import Polynomial, polynomial
+from certify.kernel.normal import polynomial
 from certify.kernel.terms import Lam, Term, Var, number
-from certify.provers.atoms import atoms_of
+from certify.provers.atoms import atoms_of, to_flint
 from certify.provers.expressions import ZERO_TERM, inverse, power, product_of, real, sum_of, value_of
 
 Powers = tuple[tuple[Term, int], ...]
@@ -146,7 +146,6 @@ class Ring:
     """FLINT polynomials in the atoms of some terms and of their denominators and radicands, outermost first."""
 
     def __init__(self, *terms: Term) -> None:
-        self._positions: dict[int, int] = {}
         named: dict[int, Term] = {}
         pending = list(terms)
         while pending:
@@ -160,16 +159,7 @@ class Ring:
         self.context = fmpq_mpoly_ctx.get(("a", max(len(indices), 1)), "lex")
 
     def element(self, term: Term) -> fmpq_mpoly:
-        return self._convert(polynomial(term))
-
-    def _convert(self, p: Polynomial) -> fmpq_mpoly:
-        rows = {}
-        for monomial, coefficient in p.items():
-            exponents = [0] * self.context.nvars()
-            for index in monomial:
-                exponents[self._positions[index]] += 1
-            rows[tuple(exponents)] = coefficient
-        return self.context.from_dict(rows)
+        return to_flint(polynomial(term), self.context, self._positions)
 
     def term(self, element: fmpq_mpoly) -> Term:
         return _sum_of(

@@ -3,7 +3,7 @@
 A problem is a list of theorems, the first being the goal's denial. Solving it means deriving `false` from them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from certify.kernel import symbols as s
@@ -17,20 +17,18 @@ from certify.kernel.types import INT, REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.constants import PRECISIONS, is_moderate
 from certify.provers.analytic.domain import AUXILIARY
-from certify.provers.analytic.normal_forms import StuckError, trivially
+from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.prover import Prover
 from certify.provers.analytic.real_problem import RealProblem, linearly, rewritten
 from certify.provers.atoms import Atoms, atoms_of
-from certify.provers.derived import by_cases, fresh, negate, symmetric
-from certify.provers.expressions import ONE_TERM, ZERO_TERM, real, sum_of, value_of
+from certify.provers.derived import by_cases, fresh, negate, same, symmetric
+from certify.provers.expressions import ONE_TERM, RELATIONS, ZERO_TERM, real, sum_of, value_of
 from certify.provers.ground.conditionals import branches, resolve
 from certify.provers.search import Search
 
 _SMOOTH = (s.DIV, s.POW, s.RPOW, s.SQRT, s.EXP, s.LOG, s.COSH, s.SINH, s.TANH, s.PI)
 _ROUNDINGS = (s.FLOOR, s.CEIL)
 _CONDITIONALS = (s.ABS, s.MIN, s.MAX, s.IF)
-_RELATIONS: dict[str, Callable[[Term, Term], Term]] = {">=": s.GE, ">": s.GT, "==": s.EQ}
-_RELATIONS["!="] = lambda left, right: s.NOT(s.EQ(left, right))
 _FEW_FACTS, _MOST_FACTS, _MOST_UNKNOWNS = 10, 40, 16
 
 
@@ -91,8 +89,8 @@ def refute(prover: Prover, problem: Sequence[Theorem]) -> Theorem:
             return _by_cases(prover, problem, atom)
         if atom.symbol is s.POW and value_of(atom.args[1]) is None and atom.type is REAL:
             base, exponent = atom.args
-            same = trivially(s.EQ(real(exponent), real(exponent)))
-            equation = symmetric(search.use("foundations.rpow-int", base, real(exponent), exponent, same))
+            cast = real(exponent)
+            equation = symmetric(search.use("foundations.rpow-int", base, cast, exponent, same(cast, cast)))
             return refute(prover, rewritten(problem, equation))
         if atom.symbol in _ROUNDINGS and all(map(_is_known, _atoms(atom))):
             return refute(prover, rewritten(problem, _closed_rounding(prover, atom)))
@@ -182,7 +180,7 @@ class _Abstraction:
         atoms = Atoms()
         for side in _sides(proposition):
             atoms.include(atoms_of(side))
-        return _RELATIONS[found.relation](poly.tidy(self._term(atoms.term(found.polynomial))), ZERO_TERM)
+        return RELATIONS[found.relation](poly.tidy(self._term(atoms.term(found.polynomial))), ZERO_TERM)
 
     def refute(self, prover: Prover) -> Theorem:
         comparisons = [self._comparison(theorem.conclusion) for theorem in self.problem]

@@ -26,9 +26,10 @@ from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import EASY, FAILURES, Agenda, Move, Source
 from certify.provers.analytic.constants import by_enclosure
 from certify.provers.analytic.domain import Domain, Reason
-from certify.provers.analytic.normal_forms import StuckError, trivially
+from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.samples import Fact
 from certify.provers.analytic.shapes import is_affine, weight
+from certify.provers.derived import trivially
 from certify.provers.expressions import value_of
 from certify.provers.search import Effort, Search
 

@@ -18,7 +18,7 @@ from certify.provers.auto.problem import Depth, Problem
 from certify.provers.auto.rules import Rule, bound_name, written_name
 from certify.provers.auto.shapes import is_equivalence, is_predicate, is_quantified, is_transparent
 from certify.provers.auto.simplify import settle, simplifier
-from certify.provers.derived import by_contradiction, exists_intro, negate, restate, transport
+from certify.provers.derived import by_contradiction, exists_intro, negate, restate, transport, trivially
 from certify.provers.expressions import oriented
 
 _NESTING = 28  # of goals under goals
@@ -33,7 +33,7 @@ def prove(goal: Term, context: Context, depth: Depth = Depth.MAIN) -> Theorem | 
     """A proof of exactly `goal`, from the context's hypotheses."""
     key, workshop = meaning(goal), context.workshop
     if key == TRUTH:
-        return propagate(goal, [])
+        return trivially(goal)
     if proof := context.recall(goal):
         return proof
     failed = context.memory.get(("failed", key))
@@ -153,7 +153,7 @@ def _witness(goal: Term, context: Context, depth: Depth) -> Theorem | None:
         context = Problem(goal, None, context, depth, prove).enriched()
         if proof := context.recall(goal):
             return proof
-    pattern = Rule("the goal", propagate(s.TRUE, []), body, unknowns=tuple(unknowns))
+    pattern = Rule("the goal", trivially(s.TRUE), body, unknowns=tuple(unknowns))
     index = Index().add([goal], BACKGROUND).add([fact.conclusion for fact in reversed(context.facts)], GOAL)
     candidates = [
         [b.values.get(u.name) or s.CHOOSE(lam(u, s.TRUE)) for u in unknowns]

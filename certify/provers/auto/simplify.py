@@ -17,7 +17,7 @@ from certify.provers.auto.matching import match
 from certify.provers.auto.operators import congruence, expand, operator_of
 from certify.provers.auto.rules import Rule, triggers
 from certify.provers.auto.shapes import ARITHMETIC, LOGIC, QUANTIFIERS, symbols_in, tidy
-from certify.provers.derived import negate, restate, same
+from certify.provers.derived import negate, restate, same, trivially
 from certify.provers.expressions import replace
 
 _UNROLLED = 8  # a recursion on a larger numeral unfolds only when asked
@@ -110,7 +110,7 @@ class Simplifier:
 
     def _decide(self, condition: Term, yes: Term, no: Term) -> Theorem | None:
         for claim, lemma in ((condition, "if-true"), (negate(condition), "if-false")):
-            if proof := propagate(claim, []) if meaning(claim) == TRUTH else self.context.recall(claim):
+            if proof := trivially(claim) if meaning(claim) == TRUTH else self.context.recall(claim):
                 return self.context.search.use(f"foundations.{lemma}", condition, yes, no, proof)
         return None
 

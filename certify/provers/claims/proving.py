@@ -8,7 +8,7 @@ from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.claims.claim import Claim
 from certify.provers.claims.definedness import Condition
-from certify.provers.derived import conjuncts_of, restate, transport
+from certify.provers.derived import conjuncts_of, restate, transport, trivially
 from certify.provers.search import Effort, Search
 
 
@@ -31,7 +31,7 @@ class Attempt:
         if proposition not in self._shown and state not in self._failed:
             goal, facts = self.claim.expanded(proposition), self._facts()
             if meaning(goal) == TRUTH:
-                proof: Theorem | None = propagate(goal, [])
+                proof: Theorem | None = trivially(goal)
             elif twin := next((fact for fact in facts if meaning(fact.conclusion) == meaning(goal)), None):
                 proof = restate(twin, goal)
             else:

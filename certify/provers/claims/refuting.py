@@ -10,7 +10,7 @@ from certify.provers.analytic.constants import by_enclosure
 from certify.provers.claims.claim import Claim
 from certify.provers.claims.evaluation import evaluate
 from certify.provers.claims.terrain import Point
-from certify.provers.derived import conjunction, negate, transport
+from certify.provers.derived import conjunction, negate, transport, trivially
 from certify.provers.expressions import replace
 from certify.provers.search import Effort, Search
 
@@ -56,7 +56,7 @@ def refute(claim: Claim, point: Point, search: Search) -> Theorem | None:
     equations = [s.EQ(variable, value) for variable, value in claim.lets]
     if expanded is not body:
         general = discharge(transport(assume(expanded), claim.expansion(body)), [*equations, expanded])
-        identities = [propagate(substitute(equation, values), []) for equation in equations]
+        identities = [trivially(substitute(equation, values)) for equation in equations]
         proof = apply(generalize(general, list(values)), list(values.values()), [*identities, proof])
     return _exists(values, conjunction([*equations, body]), proof) if values else propagate(body, [proof])
 

@@ -13,7 +13,7 @@ from certify.provers.atoms import Atoms
 from certify.provers.ground.elimination import Elimination
 from certify.provers.ground.expansions import by_expansion, by_projection
 from certify.provers.ground.factoring import by_factors
-from certify.provers.ground.facts import Fact, Part, contradiction
+from certify.provers.ground.facts import AbsurdError, Fact, Part, contradiction
 from certify.provers.ground.frame import Frame
 from certify.provers.ground.guesses import by_guess
 from certify.provers.ground.handelman import by_aimed_products, by_all_products
@@ -21,7 +21,6 @@ from certify.provers.ground.prover import Method, Prover
 from certify.provers.ground.quadratics import by_discriminant, by_vertex
 from certify.provers.ground.radicals import by_powering
 from certify.provers.ground.samples import Point, Samples
-from certify.provers.ground.signs import AbsurdError
 from certify.provers.ground.squares import by_squares
 from certify.provers.ground.symmetry import by_symmetry
 from certify.provers.ground.system import System

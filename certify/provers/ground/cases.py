@@ -13,12 +13,12 @@ from certify.provers.derived import by_contradiction
 from certify.provers.expressions import ZERO_TERM, real
 from certify.provers.ground import algebra
 from certify.provers.ground.equality import split_equation
-from certify.provers.ground.facts import Fact, Part, Sign, contradiction, deduce, stated
+from certify.provers.ground.facts import AbsurdError, Fact, Part, Sign, contradiction, deduce, stated
 from certify.provers.ground.integers import split_integers
 from certify.provers.ground.products import refute_by_products
 from certify.provers.ground.reasons import Belief
 from certify.provers.ground.relevance import OPERATIONS, nearby, reach
-from certify.provers.ground.signs import AbsurdError, Signs
+from certify.provers.ground.signs import Signs
 from certify.provers.ground.solver import Solver
 from certify.provers.search import Search
 

@@ -13,7 +13,7 @@ from certify.provers.expressions import real
 from certify.provers.ground.conditionals import first_conditional
 from certify.provers.ground.facts import Fact, Part, Sign, compare_roots, deduce, deduce_zero, vanishing
 from certify.provers.ground.frame import Frame, Poly, degree_in, number_in, primitive, variables
-from certify.provers.ground.signs import LARGEST_ROOT, root_facts
+from certify.provers.ground.roots import LARGEST_ROOT, root_facts
 from certify.provers.ground.system import Rule, System
 from certify.provers.ground.tidying import distinct, tidy, tidy_all
 from certify.provers.search import ExhaustedError, MissingLemmaError, Search

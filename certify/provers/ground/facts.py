@@ -15,11 +15,10 @@ from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
 from certify.provers.atoms import Atoms, content, scaled
 from certify.provers.derived import by_cases
-from certify.provers.expressions import ZERO_TERM
+from certify.provers.expressions import RELATIONS, ZERO_TERM
 
 P = TypeVar("P")
 Write = Callable[[P], Term]
-_SYMBOLS = {">=": s.GE, ">": s.GT, "==": s.EQ}
 
 
 class Fact(Generic[P]):
@@ -114,6 +113,19 @@ def contradiction(parts: Sequence[Part], write: Write[Any] | None = None) -> The
     return refute(s.FALSE, parts, write)
 
 
+class AbsurdError(Exception):
+    """The facts contradict each other."""
+
+    def __init__(self, proof: Theorem) -> None:
+        self.proof = proof
+
+
+def check_constant(fact: Fact[Any], value: fmpq) -> None:
+    """Raise `AbsurdError` if the fact, whose polynomial is this number, is false."""
+    if value < 0 or (fact.strict and not value) or (fact.relation == "==" and value):
+        raise AbsurdError(contradiction([Part(-ONE if value > 0 else ONE, [fact])]))
+
+
 def conclude(goal: Term, *facts: Fact[Any], weight: fmpq = ONE) -> Theorem:
     """`goal`, if the product of the facts and `weight` times its negation add up to a contradiction."""
     if len(facts) == 1 and facts[0].proof().conclusion is goal:
@@ -123,7 +135,7 @@ def conclude(goal: Term, *facts: Fact[Any], weight: fmpq = ONE) -> Theorem:
 
 def by_denial(target: P, relation: str, parts: Sequence[Part], write: Write[P]) -> Fact[P]:
     """`target relation 0`, where the parts are absurd with `-target` for the factor `DENIAL`."""
-    return Fact(target, relation, lambda: refute(_SYMBOLS[relation](write(target), ZERO_TERM), parts, write))
+    return Fact(target, relation, lambda: refute(RELATIONS[relation](write(target), ZERO_TERM), parts, write))
 
 
 def is_positive(parts: Sequence[Part]) -> bool:
@@ -175,7 +187,7 @@ class Split(Generic[P]):
         relation = ">" if first.strict and second.strict else ">="
 
         def build() -> Theorem:
-            goal = _SYMBOLS[relation](self._write(first.polynomial), ZERO_TERM)
+            goal = RELATIONS[relation](self._write(first.polynomial), ZERO_TERM)
             return by_cases(goal, self._condition(), conclude(goal, first), conclude(goal, second))
 
         return Fact(first.polynomial, relation, build)

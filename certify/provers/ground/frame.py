@@ -6,7 +6,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from certify.kernel.normal import Polynomial
 from certify.kernel.terms import Term
-from certify.provers.atoms import Atoms, content
+from certify.provers.atoms import Atoms, content, to_flint
 from certify.provers.ground.facts import Fact
 
 Poly = fmpq_mpoly
@@ -35,13 +35,7 @@ class Frame:
 
     def read(self, p: Polynomial) -> Poly:
         """A polynomial in the kernel's atoms."""
-        terms = {}
-        for monomial, coefficient in p.items():
-            exponents = [0] * self.size
-            for atom in monomial:
-                exponents[self.index[atom]] += 1
-            terms[tuple(exponents)] = coefficient
-        return self.context.from_dict(terms)
+        return to_flint(p, self.context, self.index)
 
     def adopt(self, fact: Fact[Polynomial]) -> Fact[Poly]:
         return Fact(self.read(fact.polynomial), fact.relation, fact.proof, fact.unit)

@@ -5,10 +5,9 @@ from contextlib import suppress
 from copy import copy
 
 from certify.kernel.normal import ONE
-from certify.provers.ground.facts import Fact, Part, Split, by_denial, deduce
+from certify.provers.ground.facts import AbsurdError, Fact, Part, Split, by_denial, deduce
 from certify.provers.ground.frame import Poly, degree_in, primitive
 from certify.provers.ground.samples import Samples
-from certify.provers.ground.signs import AbsurdError
 from certify.provers.ground.system import System
 from certify.provers.ground.tidying import tidy
 

@@ -8,20 +8,21 @@ from flint import fmpq
 
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
-from certify.kernel.logic import propagate
 from certify.kernel.normal import ONE, TRUTH, Polynomial, add, constant, is_numeric, meaning, multiply, polynomial
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.atoms import Atoms, atoms_of, scaled
-from certify.provers.derived import conjuncts_of, restate, same
+from certify.provers.derived import conjuncts_of, restate, same, trivially
 from certify.provers.expressions import ONE_TERM, RING, ZERO_TERM, inverse, real, value_of
 from certify.provers.ground.facts import (
     DENIAL,
+    AbsurdError,
     Fact,
     Part,
     Sign,
     by_denial,
+    check_constant,
     conclude,
     contradiction,
     deduce,
@@ -32,9 +33,10 @@ from certify.provers.ground.facts import (
 )
 from certify.provers.ground.linear import Linear, entailed
 from certify.provers.ground.literals import literal
-from certify.provers.search import Search, instance
+from certify.provers.ground.roots import root_exponent, root_facts
+from certify.provers.search import Search
 
-LARGEST_ROOT, LARGEST_POWER = 12, 64
+_LARGEST_POWER = 64
 TRANSCENDENTAL = (s.EXP, s.LOG, s.COSH, s.SINH, s.TANH, s.PI, s.RPOW, s.POW)
 
 
@@ -43,48 +45,6 @@ Harder = Callable[[Term, bool], Sign | None]  # finds the sign of a term, which 
 
 def _nothing(term: Term, strict: bool) -> None:
     return None
-
-
-class AbsurdError(Exception):
-    """The facts contradict each other."""
-
-    def __init__(self, proof: Theorem) -> None:
-        self.proof = proof
-
-
-def root_exponent(term: Term) -> fmpq | None:
-    """The exponent of a power with a small rational exponent, which is treated as algebra."""
-    exponent = value_of(term.args[1]) if term.symbol is s.RPOW else None
-    return exponent if exponent is not None and exponent.q <= LARGEST_ROOT and abs(exponent) <= LARGEST_ROOT else None
-
-
-def root_facts(term: Term, base: Sign, search: Search) -> list[Fact[Polynomial]]:
-    """The sign and the equation of a square root or a fractional power, given that its base is nonnegative."""
-    x, exponent = term.args[0], root_exponent(term)
-    if exponent is None:
-        claims = s.GE(term, ZERO_TERM), s.EQ(s.POW(term, number(2, INT)), x)
-        name, arguments = "foundations.sqrt", []
-    else:
-        m, n = number(abs(int(exponent.p)), INT), number(int(exponent.q), INT)
-        arguments = [term.args[1], m, n]
-        if exponent > 0:
-            name, claims = "analysis.rational-power", (s.GE(term, ZERO_TERM), s.EQ(s.POW(term, n), s.POW(x, m)))
-        else:
-            product = s.MUL(s.POW(term, n), s.POW(x, m))
-            name, claims = "analysis.negative-rational-power", (s.GE(term, ZERO_TERM), s.EQ(product, ONE_TERM))
-    lemma = search.lemma(name)
-
-    @cache
-    def both() -> Theorem:
-        needed = (s.GT if exponent is not None and exponent < 0 else s.GE)(x, ZERO_TERM)
-        evident = [] if exponent is None else [propagate(s.TRUE, ())]
-        return instance(lemma, x, *arguments, conclude(needed, base.fact), *evident)
-
-    return [stated(claim, partial(_part, claim, both)) for claim in claims]
-
-
-def _part(claim: Term, whole: Callable[[], Theorem]) -> Theorem:
-    return propagate(claim, (whole(),))
 
 
 class Signs:
@@ -111,8 +71,8 @@ class Signs:
             if value is None:
                 self.facts.append(fact)
                 self._linear.require(fact.polynomial, fact.relation, fact)
-            elif value < 0 or (fact.strict and not value) or (fact.relation == "==" and value):
-                raise AbsurdError(contradiction([Part(-ONE if value > 0 else ONE, [fact])]))
+            else:
+                check_constant(fact, value)
         self.search.spend(len(facts) // 8)
         self._check()
 
@@ -159,7 +119,7 @@ class Signs:
         """A comparison, from the sign of the difference of its sides."""
         case = literal(goal)
         if abs(case.key) == TRUTH:
-            return propagate(goal, ()) if case.key > 0 else None
+            return trivially(goal) if case.key > 0 else None
         denial = constraint(s.NOT(goal))
         if case.comparison is None or denial is None or denial.relation == "!=":
             return None
@@ -249,10 +209,10 @@ class Signs:
         elif symbol is s.SQRT or exponent is not None:
             self._define_root(atom, exponent)
         elif symbol is s.POW and atom.type is REAL and (power := value_of(args[1])) is not None:
-            if -LARGEST_POWER <= power < 0 and (nonzero := self._nonzero(args[0])):
+            if -_LARGEST_POWER <= power < 0 and (nonzero := self._nonzero(args[0])):
                 count = number(-power, INT)
                 self.add_theorems(
-                    [self.search.use("foundations.pow-neg", args[0], count, propagate(s.TRUE, ()), nonzero())]
+                    [self.search.use("foundations.pow-neg", args[0], count, trivially(s.TRUE), nonzero())]
                 )
         elif symbol is s.FLOOR or symbol is s.CEIL:
             self._round_sign(atom)
@@ -358,6 +318,6 @@ def _factors(term: Term) -> Sequence[Term]:
         return (*_factors(args[0]), *_factors(args[1]))
     if symbol is s.DIV and args[0] is not ONE_TERM:
         return (*_factors(args[0]), inverse(args[1]))
-    if symbol is s.POW and (count := value_of(args[1])) is not None and 0 <= count <= LARGEST_POWER:
+    if symbol is s.POW and (count := value_of(args[1])) is not None and 0 <= count <= _LARGEST_POWER:
         return tuple(_factors(args[0])) * int(count.p)
     return (term,)

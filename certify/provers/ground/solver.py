@@ -4,16 +4,16 @@ Whenever the cases chosen have a linear model, the theories look at it in turn a
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 
 from flint import fmpq
 
-from certify.kernel.logic import propagate
 from certify.kernel.normal import ONE, TRUTH, ZERO, Monomial, Polynomial
 from certify.kernel.symbols import TRUE
 from certify.kernel.terms import Term
 from certify.kernel.theorem import Theorem
 from certify.provers.atoms import Atoms, scaled
-from certify.provers.derived import negate
+from certify.provers.derived import negate, trivially
 from certify.provers.ground.linear import Form, Linear
 from certify.provers.ground.literals import Comparison, Literal, literal
 from certify.provers.ground.reasons import Belief, Builder, Conflict, Lemma, learn
@@ -34,7 +34,7 @@ class Solver:
     def __init__(self, goal: Term, facts: Sequence[Theorem], search: Search) -> None:
         self.goal, self.facts, self.search = goal, facts, search
         self.atoms = Atoms()
-        self.beliefs: dict[int, Belief] = {TRUTH: Belief(literal(TRUE), (), Lemma((), TRUE, _truth))}
+        self.beliefs: dict[int, Belief] = {TRUTH: Belief(literal(TRUE), (), Lemma((), TRUE, partial(trivially, TRUE)))}
         self.linear: Linear[Belief] = Linear(search.spend, self.atoms.rank.__getitem__, self.atoms.is_integer)
         self._forms: dict[Comparison, Form] = {}
         self._levels: list[tuple[Belief, int, int, int]] = []  # a decision, and the sizes of the state before it
@@ -69,9 +69,6 @@ class Solver:
 
     def add_theorem(self, theorem: Theorem) -> None:
         self.add((), theorem.conclusion, lambda: theorem)
-
-    def holds(self, proposition: Term) -> bool:
-        return literal(proposition).key in self.beliefs
 
     def settle(self, proposition: Term) -> bool:
         """Whether `proposition` holds in the case at hand. If that is open, split on it, following the model."""
@@ -239,7 +236,3 @@ class Solver:
             self.atoms.include(comparison.atoms)
             return self.linear.satisfies(comparison.polynomial, comparison.relation)
         return any(map(self._agrees, case.options)) if case.options else all(map(self._agrees, case.parts))
-
-
-def _truth() -> Theorem:
-    return propagate(TRUE, ())

@@ -8,14 +8,13 @@ from certify.provers.ground.facts import (
     Fact,
     Part,
     by_denial,
-    contradiction,
+    check_constant,
     deduce,
     deduce_zero,
     rounded,
     vanishing,
 )
 from certify.provers.ground.frame import Frame, Poly, number_in, primitive, sparse_fact, variables
-from certify.provers.ground.signs import AbsurdError
 from certify.provers.ground.system import System
 from certify.provers.search import Search
 
@@ -50,9 +49,7 @@ def tidy(fact: Fact[Poly], system: System) -> list[Fact[Poly]]:
     """Simpler facts that say as much, the main one first; none if the fact is evident."""
     frame, p = system.frame, fact.polynomial
     if p.is_constant():
-        value = number_in(p)
-        if value < 0 or (fact.strict and not value) or (fact.relation == "==" and value):
-            raise AbsurdError(contradiction([Part(-ONE if value > 0 else ONE, [fact])]))
+        check_constant(fact, number_in(p))
         return []
     unit, factors = frame.factor(p)
     if fact.relation == ">=" and unit > 0 and all(count % 2 == 0 for _, count in factors):
