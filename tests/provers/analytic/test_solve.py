@@ -1,20 +1,14 @@
-import json
-from pathlib import Path
-
 import pytest
 
 from certify.library import Library
 from certify.library.encoding import Encoder
 from certify.provers.search import MissingLemmaError
 
+from ..lines import benchmark, line_of
+
 # Steps in the style of bandit and concentration papers, model-labelled as true. The benchmark runs them all.
-CLAIMS = (Path(__file__).parents[3] / "benchmarks" / "transcendental.jsonl").read_text(encoding="utf-8").splitlines()
 UNDECIDED = {f"step-{number}" for number in (85, 148, 284, 288, 294, 297, 311, 357)}
-STEPS = [
-    f"{step['claim']} | {'; '.join(step['assume'])} | {' '.join(step['ints'])}"
-    for step in map(json.loads, CLAIMS[::3])
-    if step["id"] not in UNDECIDED
-]
+STEPS = [line_of(step) for step in benchmark("transcendental")[::3] if step["id"] not in UNDECIDED]
 KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"
 UNRELATED = "; ".join(f"f({i}) <= f({i + 1}) + exp(g({i + 10}))" for i in range(3, 40))
 

@@ -1,9 +1,7 @@
 """The search for counterexamples, with mpmath as an independent judge of the points that it finds."""
 
-import json
 import operator
 import time
-from pathlib import Path
 
 import mpmath
 import pytest
@@ -20,8 +18,9 @@ from certify.provers.expressions import replace
 from certify.provers.rationals import simplest_between
 from certify.provers.search import Search
 
-LINES = (Path(__file__).parents[3] / "benchmarks" / "claims.jsonl").read_text(encoding="utf-8").splitlines()
-FALSE = [case for case in map(json.loads, LINES) if case["truth"] == "false"]
+from ..lines import benchmark
+
+FALSE = [case for case in benchmark("claims") if case["truth"] == "false"]
 
 
 def read(claim, assume=(), ints=()):

@@ -16,6 +16,8 @@ from certify.provers.search import Effort, MissingLemmaError, Search
 from certify.syntax.parser import parse_expression
 from certify.syntax.scope import Scope
 
+from ..lines import read
+
 DECLARED = """forall (i j n : int) (x y z : real) (p q : prop) (f g : int -> real) (P : int -> prop)
     (S : (int -> real) -> real) (h : int -> int -> real) (u v w : list(int)) (L : list(int) -> real), """
 
@@ -86,7 +88,7 @@ def test_not_linearly_valid(text):
     assert linear(opened(text)) is None
 
 
-def test_irrelevant_implications_leave_no_trace(read):
+def test_irrelevant_implications_leave_no_trace():
     noise = "; ".join(f"(n >= {-i} -> u{i} <= u{i + 1} + x)" for i in range(150))
     goal, facts = read(f"x <= z | {noise}; n >= 2; n > 0 -> x <= y; y < z | n")
     proof = linear(goal, facts)

@@ -11,18 +11,17 @@ from certify.provers.ground.squares import by_squares
 from certify.provers.ground.univariate import by_subdivision
 from certify.provers.search import Effort, ExhaustedError, Search
 
+from ..lines import benchmark, line_of, read
 
-def lines(name):
-    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
-    return [line for line in text.splitlines() if not line.startswith("#")]
+PRODUCTS = Path(__file__).with_name("products.txt").read_text(encoding="utf-8").splitlines()[1:]
 
 
-@pytest.mark.parametrize("line", lines("products.txt"))
+@pytest.mark.parametrize("line", PRODUCTS)
 def test_a_few_products(prove, line):
     assert prove(line, Effort.PRODUCTS)
 
 
-@pytest.mark.parametrize("line", lines("papers.txt") + lines("tuning.txt") + lines("assorted.txt"))
+@pytest.mark.parametrize("line", [line_of(step) for step in benchmark("algebraic")])
 def test_steps_from_papers(prove, line):
     assert prove(line, Effort.FULL)
 
@@ -68,14 +67,14 @@ def test_one_method_alone(prove, monkeypatch, method, line):
     assert prove(line, Effort.FULL)
 
 
-def test_a_nonlinear_proof_holds_only_the_facts_it_needs(read):
+def test_a_nonlinear_proof_holds_only_the_facts_it_needs():
     noise = "; ".join(f"u{i}*u{i + 1} <= x + {i}; 1/u{i} >= 0" for i in range(40))
     goal, facts = read(f"p*x/q <= p | {noise}; p >= 0; q > 0; x <= q")
     proof = solve(goal, [assume(fact) for fact in facts], Search(Library.bundled().theorem, 5000), Effort.PRODUCTS)
     assert proof.hypotheses == set(facts[-3:])
 
 
-def test_the_budget_ends_a_search(read):
+def test_the_budget_ends_a_search():
     goal, facts = read("a/(b + c) + b/(a + c) + c/(a + b) >= 3/2 | a > 0; b > 0; c > 0")
     with pytest.raises(ExhaustedError):
         solve(goal, [assume(fact) for fact in facts], Search(Library.bundled().theorem, 0), Effort.FULL)

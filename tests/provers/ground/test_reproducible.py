@@ -5,7 +5,7 @@ from pathlib import Path
 
 SCRIPT = """
 import json, sys
-from conftest import _read
+from lines import read
 from certify.kernel.logic import assume
 from certify.library import Library
 from certify.library.encoding import Encoder
@@ -14,7 +14,7 @@ from certify.provers.search import Effort, Search
 
 found = {}
 for line in json.load(sys.stdin):
-    goal, facts = _read(line)
+    goal, facts = read(line)
     search, encoder = Search(Library.bundled().theorem, 5000), Encoder(str)
     encoder.proof(solve(goal, [assume(fact) for fact in facts], search, Effort.PRODUCTS))
     found[line] = [encoder.terms, encoder.steps, search.work]
@@ -23,7 +23,7 @@ print(json.dumps([found, sorted({"numpy", "sympy", "scipy", "highspy"} & set(sys
 
 
 def run(lines):
-    folder = Path(__file__).parent
+    folder = Path(__file__).parents[1]
     done = subprocess.run(
         [sys.executable, "-c", SCRIPT], input=json.dumps(lines), capture_output=True, text=True, cwd=folder, check=True
     )
