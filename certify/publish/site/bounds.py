@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from certify.kernel import symbols as s
-from certify.kernel.terms import Term, Var, app, var
+from certify.kernel.terms import Symbol, Term, Var, app, var
 from certify.kernel.types import INT, PROP, REAL
 from certify.laws import reals
 from certify.laws.expressions import Evaluator, parse
@@ -19,9 +19,10 @@ from certify.laws.fields import Field
 from certify.laws.instance import Instance
 from certify.provers.claims import evaluation
 from certify.provers.claims.evaluation import Number, Program, is_operation
+from certify.provers.derived import conjuncts_of
 from certify.syntax.notation import Statement
 
-_SIDES = {s.LE: "upper", s.LT: "upper", s.GE: "lower", s.GT: "lower"}
+_SIDES: dict[Symbol | None, str] = {s.LE: "upper", s.LT: "upper", s.GE: "lower", s.GT: "lower"}
 _OPPOSITE = {"upper": "lower", "lower": "upper"}
 _LEVELS = [fmpq(i, 100) for i in range(1, 100)]  # of the probability in a tail bound
 _BITS = 128
@@ -48,18 +49,15 @@ class _Opened(NamedTuple):
 def _opened(statement: Statement) -> _Opened:
     variables, hypotheses, term = {}, [], statement.term
     names = iter(statement.variables)
-    while term.symbol is s.IMPLIES or (term.symbol is s.FORALL and (name := next(names, None))):
+    while True:
         if term.symbol is s.IMPLIES:
             hypothesis, term = term.args
-            hypotheses += _conjuncts(hypothesis)
-        else:
+            hypotheses += conjuncts_of(hypothesis)
+        elif term.symbol is s.FORALL and (name := next(names, None)):
             variables[name] = var(name, term.args[0].type.args[0])
             term = app(term.args[0], variables[name])
-    return _Opened(variables, hypotheses, term)
-
-
-def _conjuncts(term: Term) -> list[Term]:
-    return [part for side in term.args for part in _conjuncts(side)] if term.symbol is s.AND else [term]
+        else:
+            return _Opened(variables, hypotheses, term)
 
 
 def _body(function: Term) -> Term:
@@ -159,8 +157,9 @@ def curve(statement: Statement, entry: Field, instance: Instance, rounds: Sequen
             if kind != "upper" or event is None or event[0] != "lower":
                 entry["theorem"].fail("a bound on a probability must have the form Pr(regret >= formula) <= formula")
             given = _given(theorem, entry, instance, instance.horizon)
-            is_free = isinstance(formula, Var) and formula not in given
-            cases = [given | {formula: level} for level in _LEVELS] if is_free else [given]
+            cases = [given]
+            if isinstance(formula, Var) and formula not in given:
+                cases = [given | {formula: level} for level in _LEVELS]
             pairs = [_point(theorem, entry, values, event[1], formula) for values in cases]
             result = Curve("tail", event[1], [(pair[0], pair[1]) for pair in pairs if pair])
         else:
