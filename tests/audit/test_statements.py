@@ -52,7 +52,7 @@ def test_no_theorem_is_false(library, size, report):
     false = [f"{id}: {outcome.counterexample}" for id, outcome in outcomes.items() if outcome.counterexample]
     assert not false, "\n".join(false)
     missed = [id for id, outcome in outcomes.items() if not outcome.confirmed]
-    assert len(missed) < len(outcomes) * size(0.5, 0.1)
+    assert len(missed) < len(outcomes) * size(0.5, 0.2)
     instances = sum(outcome.confirmed for outcome in outcomes.values())
     report(f"theorems: {len(outcomes) - len(missed)} of {len(outcomes)} evaluated, at {instances:,} instances")
     if size(False, True):

@@ -13,7 +13,7 @@ from certify.kernel.errors import LimitError
 from certify.kernel.intervals import LINE, Comparison, Evaluator, enclose, enclosure
 from certify.kernel.logic import assume, generalize, propagate
 from certify.kernel.normal import add, multiply
-from certify.kernel.terms import app, number, substitute, var
+from certify.kernel.terms import app, bound, number, open_binders, substitute, var
 from certify.kernel.types import INT, PROP, REAL, function, make_type
 from certify.kernel.work import WorkError, allowance
 
@@ -74,6 +74,12 @@ def substituting_again():
     return lambda: substitute(tower, {x: number(1)})
 
 
+def opening_again():
+    tower = reduce(lambda term, _: s.EXP(term), range(400), bound(0, REAL))
+    open_binders(tower, [x])
+    return lambda: open_binders(tower, [x])
+
+
 def differentiating_again():
     tower = reduce(lambda term, _: s.EXP(term), range(400), x)
     derivative(tower, x)
@@ -97,7 +103,7 @@ def a_large_exponent():
 
 JOBS = [new_types, a_union_of_variables, many_applications, carrying_hypotheses, generalizing_past_hypotheses]
 JOBS += [a_product_that_is_refused, differentiating_again, a_wide_cell, cuts, a_large_exponent]
-JOBS += [a_long_sum, a_long_product, substituting_again]
+JOBS += [a_long_sum, a_long_product, substituting_again, opening_again]
 
 
 @pytest.mark.parametrize("prepare", JOBS)
