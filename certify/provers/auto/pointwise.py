@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
-from certify.kernel.normal import ONE, Monomial, Polynomial, add, meaning, polynomial
+from certify.kernel.normal import ONE, Monomial, Polynomial, add, meaning, multiply, polynomial
 from certify.kernel.terms import Term, Var, app, lam
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
@@ -128,18 +128,20 @@ def _gaps(
     """What it is enough to compare with zero. Where a helper cancels the part outside the operator, it goes first."""
     gap, used = _without_others(gap, relation, helpers, operator, atoms, context)
     options: list[tuple[Polynomial, list[Theorem]]] = [(gap, used)]
+
+    def outside(p: Polynomial) -> Polynomial:
+        return {m: value for m, value in p.items() if not any(_is_of(atoms[atom], operator, context) for atom in m)}
+
     for helper in helpers:
         known = constraint(helper.conclusion)
-        if known and any(_is_of(atoms[atom], operator, context) for monomial in known.polynomial for atom in monomial):
-            if known.relation == "==":
-                options += [(add(gap, known.polynomial, factor), [*used, helper]) for factor in (-ONE, ONE)]
-            elif known.relation != "!=" and relation != "==":
-                options.append((add(gap, known.polynomial, -ONE), [*used, helper]))
-
-    def outside(option: tuple[Polynomial, list[Theorem]]) -> int:
-        return sum(not any(_is_of(atoms[atom], operator, context) for atom in monomial) for monomial in option[0])
-
-    first = sorted(options, key=outside)[:3]
+        if not known or outside(known.polynomial) == known.polynomial:
+            continue
+        if known.relation == "==" or (known.relation != "!=" and relation != "=="):
+            factors: list[Polynomial] = [{(): ONE}, {(): -ONE}] if known.relation == "==" else [{(): ONE}]
+            if (multiple := divide(outside(gap), outside(known.polynomial))) and multiple not in factors:
+                factors.append(multiple)
+            options += [(add(gap, multiply(factor, known.polynomial), -ONE), [*used, helper]) for factor in factors]
+    first = sorted(options, key=lambda option: len(outside(option[0])))[:3]
     yield from first if options[0] in first else [*first, options[0]]
 
 
