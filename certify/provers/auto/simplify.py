@@ -98,8 +98,6 @@ class Simplifier:
             return self._applied(term, 1, context.search.use(f"foundations.{symbol.name}", *args[0].args))
         if symbol is s.PAIR and len(args) == 2 and _is_split(*args):
             return context.search.use("foundations.pair", args[0].args[0])
-        if context.evaluating and (step := self._unfold(term)):
-            return step
         for rule in (*context.rewriting, *context.workshop.automatic["simplify"]):
             if step := self._rewrite(rule, term):
                 return step
