@@ -111,17 +111,16 @@ def propagate(goal: Term, premises: Sequence[Theorem]) -> Theorem:
 
 def clashes(literals: list[int]) -> bool:
     """Whether unit propagation shows that propositions with these meanings cannot all hold."""
-    clauses: dict[int, list[tuple[int, ...]]] = {}  # by the literal whose truth shortens them
-    nodes, seen = [abs(literal) for literal in literals], set()
+    around: dict[int, list[int]] = {}  # for each proposition, the conjunctions that it is, or is a half of
+    nodes, seen = [*map(abs, literals)], set()
     while nodes:
         node = nodes.pop()
         if node in conjuncts and node not in seen:
             seen.add(node)
             p, q = conjuncts[node]
             nodes += (abs(p), abs(q))
-            for clause in ((-node, p), (-node, q), (node, -p, -q)):
-                for literal in clause:
-                    clauses.setdefault(-literal, []).append(clause)
+            for part in (node, abs(p), abs(q)):
+                around.setdefault(part, []).append(node)
     spend(4 * len(seen))
     true: set[int] = set()
     pending = list(literals)
@@ -131,12 +130,16 @@ def clashes(literals: list[int]) -> bool:
             return True
         if literal not in true:
             true.add(literal)
-            for shortened in clauses.get(literal, ()):
-                possible = [other for other in shortened if -other not in true]
-                if not possible:
-                    return True
-                if len(possible) == 1:
-                    pending.append(possible[0])
+            for both in around.get(abs(literal), ()):
+                p, q = conjuncts[both]
+                if both in true:
+                    pending += (p, q)
+                elif -p in true or -q in true:
+                    pending.append(-both)
+                elif p in true and q in true:
+                    pending.append(both)
+                elif -both in true and (p in true or q in true):
+                    pending.append(-q if p in true else -p)
     return False
 
 

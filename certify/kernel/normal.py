@@ -34,23 +34,36 @@ def _number_of(key: object) -> int:
 
 def add(p: Polynomial, q: Polynomial, factor: fmpq = ONE) -> Polynomial:
     """`p + factor*q`."""
-    total, bits = dict(p), [0]
+    total, bits = p.copy(), 0
     for monomial, coefficient in q.items():
-        value = total.pop(monomial, ZERO) + factor * coefficient
+        value = coefficient if factor is ONE else factor * coefficient
+        if monomial in total:
+            value += total.pop(monomial)
         if value:
             total[monomial] = value
-            bits.append(value.height_bits())
-    spend(len(p) + 2 * len(q) + sum(bits) // 32)
-    if max(bits) > limits.BITS:
+            bits += value.height_bits()
+    spend(len(p) + 2 * len(q) + bits // 32)
+    if bits > limits.BITS and max(map(fmpq.height_bits, total.values())) > limits.BITS:
         raise LimitError("polynomial", "a sum has too many digits")
     return total
+
+
+def _extent(p: Polynomial) -> tuple[int, int]:
+    """The degree, and the bits of the longest coefficient."""
+    degree = bits = 0
+    for monomial, value in p.items():
+        if len(monomial) > degree:
+            degree = len(monomial)
+        if (height := value.height_bits()) > bits:
+            bits = height
+    return degree, bits
 
 
 def multiply(p: Polynomial, q: Polynomial) -> Polynomial:
     if not p or not q:
         return {}
-    bits = max(map(fmpq.height_bits, p.values())) + max(map(fmpq.height_bits, q.values()))
-    pairs, degree = len(p) * len(q), max(map(len, p)) + max(map(len, q))
+    first, second = _extent(p), _extent(q)
+    pairs, degree, bits = len(p) * len(q), first[0] + second[0], first[1] + second[1]
     spend(len(p) + len(q))
     if pairs * (1 + bits // 4096) > limits.PRODUCTS or degree > limits.DEGREE or bits > limits.BITS:
         raise LimitError("polynomial", "a product has too many terms, too high a degree or too many digits")
@@ -60,7 +73,7 @@ def multiply(p: Polynomial, q: Polynomial) -> Polynomial:
         for n, b in q.items():
             monomial = tuple(sorted(m + n)) if m and n else m or n
             total[monomial] = total[monomial] + a * b if monomial in total else a * b
-    return {monomial: value for monomial, value in total.items() if value}
+    return total if all(total.values()) else {monomial: value for monomial, value in total.items() if value}
 
 
 def _power(p: Polynomial, exponent: int) -> Polynomial:
@@ -143,8 +156,12 @@ def meaning(term: Term) -> int:
 
 
 def _key(p: Polynomial) -> object:
-    spend(4 * len(p) + sum(map(fmpq.height_bits, p.values())) // 32)
-    return frozenset(zip(p, map(str, p.values()), strict=True))
+    entries, bits = [], 0
+    for monomial, value in p.items():
+        bits += value.height_bits()
+        entries.append((monomial, "1" if value == ONE else str(value)))  # FLINT's hash and its `str` are slow
+    spend(4 * len(p) + bits // 32)
+    return frozenset(entries)
 
 
 def _body(function: Term) -> Term:
@@ -152,7 +169,7 @@ def _body(function: Term) -> Term:
 
 
 def _structure(term: Term) -> int:
-    return _number_of((term.head, *[meaning(arg) for arg in term.args]))
+    return _number_of((term.head, *map(meaning, term.args)))
 
 
 def _both(p: int, q: int) -> int:

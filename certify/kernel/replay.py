@@ -5,8 +5,8 @@ Every entry refers only to earlier entries, by index. `docs/format.md` describes
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any, TypeVar
+from functools import cache, lru_cache
+from typing import Any, NoReturn, TypeVar
 
 from flint import fmpq, fmpz
 
@@ -19,6 +19,7 @@ from certify.kernel.work import allowance
 
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
 _T = TypeVar("_T")
+Reader = Callable[["Tables", object], Any]
 
 
 class StepError(RuleError):
@@ -57,6 +58,51 @@ def _parsed(text: str) -> fmpq | None:
     return fmpq(fmpz(found[1]), fmpz(found[2] or 1)) if found else None
 
 
+def _misshapen(data: object, shape: Shape) -> NoReturn:
+    raise RuleError("read", f"{data!r:.40} does not have the shape {shape}")
+
+
+def _natural(data: object) -> int:
+    return data if type(data) is int and data >= 0 else _misshapen(data, "natural")
+
+
+def _variable(tables: "Tables", data: object) -> Term:
+    term = _earlier(tables.terms, data, "term")
+    return term if isinstance(term, Var) else _misshapen(data, "variable")
+
+
+_READERS: dict[str, Reader] = {
+    "type": lambda tables, data: _earlier(tables.types, data, "type"),
+    "term": lambda tables, data: _earlier(tables.terms, data, "term"),
+    "step": lambda tables, data: _earlier(tables.steps, data, "step"),
+    "variable": _variable,
+    "natural": lambda _, data: _natural(data),
+    "rational": lambda _, data: _rational(data),
+}
+
+
+def _reader(shape: Shape) -> Reader:
+    """The function that gives the value of this shape which some data stands for."""
+    if isinstance(shape, str):
+        return _READERS[shape]
+    parts, is_row = [_reader(part) for part in shape], isinstance(shape, tuple)
+
+    def read(tables: Tables, data: object) -> list[Any]:
+        if type(data) is not list or (is_row and len(data) != len(parts)):
+            _misshapen(data, shape)
+        values: list[Any] = []
+        for item in data:
+            values.append(parts[len(values) if is_row else 0](tables, item))
+        return values
+
+    return read
+
+
+@cache
+def _arguments_of(rule: str) -> Reader:
+    return _reader(RULES[rule][1])
+
+
 class Tables:
     """The types and terms of one certificate. `symbol` finds a constant by the name the certificate uses."""
 
@@ -64,12 +110,17 @@ class Tables:
         self.types: list[Type] = []
         self.terms: list[Term] = []
         self.steps: list[Theorem] = []
-        self._tables: dict[str, list[Any]] = {"type": self.types, "term": self.terms, "step": self.steps}
         with allowance(limits.WORK + limits.WORK_PER_ROW * (len(types) + len(terms))):
             for row in types:
                 self.types.append(self._type(row))
             for row in terms:
-                self.terms.append(self._term(row, symbol))
+                if type(row) is list and len(row) > 1 and isinstance(row[0], int):
+                    self.terms.append(app(*_all_earlier(self.terms, row, "term")))
+                else:
+                    self.terms.append(self._other_term(row, symbol))
+
+    def term(self, index: object) -> Term:
+        return _earlier(self.terms, index, "term")
 
     def _type(self, row: object) -> Type:
         match row:
@@ -77,50 +128,26 @@ class Tables:
                 return make_type(name, *_all_earlier(self.types, args, "type"))
         raise RuleError("read", f"type {len(self.types)} is malformed")
 
-    def _term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
-        if type(row) is list and len(row) > 1 and isinstance(row[0], int):
-            return app(*_all_earlier(self.terms, row, "term"))
+    def _other_term(self, row: object, symbol: Callable[[str], Symbol]) -> Term:
         match row:
             case ["const", str(name), sort]:
-                return const(symbol(name), self.read("type", sort))
-            case ["var", str(name), sort]:
-                return var(name, self.read("type", sort))
-            case ["bound", index, sort]:
-                return bound(self.read("natural", index), self.read("type", sort))
-            case ["number", value, sort]:
-                return number(_rational(value), self.read("type", sort))
+                return const(symbol(name), _earlier(self.types, sort, "type"))
             case ["fun", str(hint), sort, body]:
-                return binder(self.read("type", sort), self.read("term", body), hint)
+                return binder(_earlier(self.types, sort, "type"), self.term(body), hint)
+            case ["bound", index, sort]:
+                return bound(_natural(index), _earlier(self.types, sort, "type"))
+            case ["number", value, sort]:
+                return number(_rational(value), _earlier(self.types, sort, "type"))
+            case ["var", str(name), sort]:
+                return var(name, _earlier(self.types, sort, "type"))
         raise RuleError("read", f"term {len(self.terms)} is malformed")
 
-    def read(self, shape: Shape, data: object) -> Any:
-        """The value of that shape which `data` stands for."""
-        if isinstance(shape, str):
-            if shape in self._tables:
-                return _earlier(self._tables[shape], data, shape)
-            if shape == "natural" and type(data) is int and data >= 0:
-                return data
-            if shape == "rational":
-                return _rational(data)
-            if shape == "variable" and isinstance(variable := _earlier(self.terms, data, "term"), Var):
-                return variable
-        elif isinstance(data, list):
-            if isinstance(shape, list):
-                each = shape[0]
-                if each == "step" or each == "term":
-                    return _all_earlier(self._tables[each], data, each)
-                return [self.read(each, item) for item in data]
-            if len(data) == len(shape):
-                return tuple(map(self.read, shape, data))
-        raise RuleError("read", f"{data!r:.40} does not have the shape {shape}")
-
     def _step(self, row: object, lemma: Callable[[str], Theorem]) -> Theorem:
+        if type(row) is list and row and type(name := row[0]) is str and name in RULES:
+            return RULES[name][0](*_arguments_of(name)(self, row[1:]))
         match row:
             case ["cite", str(name)]:
                 return lemma(name)
-            case [str(name), *arguments] if name in RULES:
-                function, shapes = RULES[name]
-                return function(*self.read(shapes, arguments))
         raise RuleError("read", "there is no such rule")
 
     def replay(self, statement: Term, steps: Sequence[Any], lemma: Callable[[str], Theorem]) -> Theorem:

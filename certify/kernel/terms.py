@@ -6,6 +6,7 @@ make one, and `is` decides equality. Bound variables are nameless indices, so su
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from flint import fmpq
@@ -37,7 +38,7 @@ class Symbol:
 
     def __call__(self, *args: "Term") -> "Term":
         """Apply the symbol at the type that the arguments determine."""
-        key = (self, *[arg.type for arg in args])
+        key = (self, *map(_type_of, args))
         if key not in _instances:
             found: dict[Type, Type] = {}
             rest = self.type
@@ -105,6 +106,7 @@ _vars: dict[tuple[str, Type], Var] = {}
 _terms: dict[object, Term] = {}
 _instances: dict[object, Term] = {}  # the constant that a symbol is, by the types of its arguments
 _NO_VARIABLES: frozenset[Var] = frozenset()
+_type_of = attrgetter("type")
 
 
 def _start(term: Term, type: Type) -> None:
@@ -158,27 +160,34 @@ def number(value: fmpq | int, type: Type = REAL) -> Term:
     return term
 
 
-def app(function: Term, *args: Term) -> Term:
-    """Apply `function`, substituting the arguments into it if it is a lambda."""
-    if found := _terms.get((function, args)):
-        return found
-    while type(function) is Lam and args:
-        if function.type.args[0] is not args[0].type:
-            raise RuleError("term", f"expected an argument of type {function.type.args[0]}", args[0])
-        function, args = open_binders(function.body, args[:1]), args[1:]
+def app(*parts: Term) -> Term:
+    """Apply the first term to the others, substituting them into it if it is a lambda."""
+    return _terms.get(parts) or _new_application(parts)
+
+
+def _reduce(function: Term, args: tuple[Term, ...]) -> Term:
+    count = 0
+    while isinstance(function, Lam) and count < len(args):
+        if function.type.args[0] is not args[count].type:
+            raise RuleError("term", f"expected an argument of type {function.type.args[0]}", args[count])
+        function, count = function.body, count + 1
+    return app(open_binders(function, args[:count]), *args[count:])
+
+
+def _new_application(parts: tuple[Term, ...]) -> Term:
+    head, args = parts[0], parts[1:]
     if not args:
-        return function
-    head, args = function.head, function.args + args
-    return _terms.get((head, args)) or _new_application(head, args)
-
-
-def _new_application(head: Term, args: tuple[Term, ...]) -> Term:
+        return head
+    if head.depth > 1:  # a lambda, or itself an application
+        return app(head.head, *head.args, *args) if head.args else _reduce(head, args)
     type, free, loose, depth = head.type, head.free, head.loose, 0
     for arg in args:
         if type.name != "fun" or type.args[0] is not arg.type:
             raise RuleError("term", f"a term of type {type} does not take an argument of type {arg.type}", arg)
         type = type.args[1]
-        if not arg.free <= free:
+        if not free:
+            free = arg.free
+        elif not arg.free <= free:
             free = arg.free if free <= arg.free else free | arg.free
             spend(2 * len(free))
         if arg.loose and arg.loose != loose:
@@ -188,7 +197,7 @@ def _new_application(head: Term, args: tuple[Term, ...]) -> Term:
     if depth >= limits.DEPTH:
         raise LimitError("term", f"nested more than {limits.DEPTH} deep")
     spend(len(args) + (len(free) + len(loose)) // 2)
-    term = _terms[head, args] = App()
+    term = _terms[parts] = App()
     term.type, term.head, term.args, term.symbol = type, head, args, head.symbol
     term.free, term.loose, term.depth = free, loose, depth + 1
     return term
@@ -278,11 +287,11 @@ def _move(term: Term, values: Sequence[Term], amount: int) -> Term:
 
 def _renumber(term: Term, level: int, values: Sequence[Term], amount: int, done: dict[tuple[Term, int], Term]) -> Term:
     """Put `values[i]` for the loose variable `i`, and add `amount` to the later ones. `level` binders lie above."""
-    result = done.get((term, level))
+    result = done.get(place := (term, level))
     if result is None:
         if term.args:
-            parts = []
-            for part in (term.head, *term.args):
+            parts = [_renumber(term.head, level, values, amount, done) if len(term.head.loose) > level else term.head]
+            for part in term.args:
                 parts.append(_renumber(part, level, values, amount, done) if len(part.loose) > level else part)
             result = app(*parts)
         elif isinstance(term, Lam):
@@ -291,7 +300,7 @@ def _renumber(term: Term, level: int, values: Sequence[Term], amount: int, done:
             index = len(term.loose) - 1  # of this bound variable
             given = index - level < len(values)
             result = shift(values[index - level], level) if given else bound(index + amount, term.type)
-        done[term, level] = result
+        done[place] = result
     return result
 
 

@@ -34,21 +34,7 @@ def numeral_value(text: str) -> fmpq:
 
 
 def _apply(symbol: Symbol, plans: Sequence[Plan]) -> Plan:
-    if len(plans) == 2:
-        first, second = plans
-        return lambda: _applied(symbol, first(), second())
     return lambda: symbol(*[plan() for plan in plans])
-
-
-_heads: dict[tuple[Symbol, Type, Type], Term] = {}
-
-
-def _applied(symbol: Symbol, first: Term, second: Term) -> Term:
-    """`symbol(first, second)`, without matching the symbol's type every time."""
-    key = symbol, first.type, second.type
-    if key not in _heads:
-        _heads[key] = symbol(first, second).head
-    return app(_heads[key], first, second)
 
 
 def _fold(symbol: Symbol, plans: Sequence[Plan]) -> Plan:
@@ -58,7 +44,7 @@ def _fold(symbol: Symbol, plans: Sequence[Plan]) -> Plan:
         terms = [plan() for plan in plans]
         result = terms.pop()
         while terms:
-            result = _applied(symbol, terms.pop(), result)
+            result = symbol(terms.pop(), result)
         return result
 
     return build if len(plans) > 1 else plans[0]
@@ -223,7 +209,7 @@ class Inference:
         self.types.powers.append(expected)
         exponent = self.check(raised, type)
         self.types.fit(raised, type, expected)
-        return lambda: _applied(s.POW if self.types.head(type) is INT else s.RPOW, base(), exponent())
+        return lambda: (s.POW if self.types.head(type) is INT else s.RPOW)(base(), exponent())
 
     def conditional(self, node: Expression, expected: Type) -> Plan:
         branches = node.args[1:] or (node.beside("number", "1"), node.beside("number", "0"))
@@ -290,7 +276,7 @@ class Inference:
         def build() -> Term:
             result = const(s.NIL, self.types.resolve(expected))
             for plan in plans:
-                result = _applied(s.APPEND, result, plan())
+                result = s.APPEND(result, plan())
             return result
 
         return build

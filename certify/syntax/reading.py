@@ -80,12 +80,16 @@ def read(source: Source, start: str) -> Any:
             begins = offsets[base] if size else offset
             if action is None:
                 result = values[base + kept[0]]
-            elif action is actions.keyed:
-                result = actions.keyed(values[base], *[values[base + index] for index in kept])
             else:
-                result = action(source, begins, *[values[base + index] for index in kept])
+                arguments = [values[base]] if action is actions.keyed else [source, begins]
+                for index in kept:
+                    arguments.append(values[base + index])
+                result = action(*arguments)
             state = _JUMPS[states[base - 1]][name]
-            states[base:], values[base:], offsets[base:] = (state,), (result,), (begins,)
+            if size == 1:
+                states[base], values[base] = state, result
+            else:
+                states[base:], values[base:], offsets[base:] = (state,), (result,), (begins,)
         state = move
         states.append(state)
         values.append(value)
