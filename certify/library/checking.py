@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from certify.errors import InputError, ProofError, suggestion
 from certify.kernel.errors import RuleError
@@ -16,6 +16,7 @@ from certify.library.format import Entry
 from certify.library.modules import AXIOMS, CLAIMS, LEMMAS, Item, Module
 from certify.library.results import Result, resting_on
 from certify.syntax import text
+from certify.syntax.declarations import Assertion
 from certify.syntax.scope import Alias, Scope
 
 Fault = InputError | RejectionError | ProofError
@@ -23,7 +24,7 @@ FAULTS = (InputError, RejectionError, ProofError)
 
 
 class Expected(NamedTuple):
-    """What the source says an entry must be. The header has no tables, and only an instance's has a statement."""
+    """What the source says an entry must be. The header has no tables."""
 
     header: Entry
     parts: tuple[Term, ...] = ()
@@ -43,7 +44,6 @@ class Library:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self._expected: dict[Item, Expected] = {}
-        self._printed: dict[Item, str] = {}
         self._outcomes: dict[Item, Outcome] = {}
         self._entered: set[Item] = set()  # being settled, or waiting for what they need
 
@@ -235,21 +235,16 @@ class Library:
         """The statement as text; nothing if the source cannot be read. A mere lemma is spared this work."""
         if item not in self._expected or item.kind not in LEMMAS:
             return self._expected[item].header.statement if item in self._expected else ""
-        if item not in self._printed:
-            statement = item.statement()
-            self._printed[item] = text.show(statement.term, statement.notation)
-        return self._printed[item]
+        statement = item.statement()
+        return text.show(statement.term, statement.notation)
 
     def readable(self, item: Item, written: str) -> bool:
         """Whether the text that an entry holds for its readers says what the source says."""
-        if item.kind not in LEMMAS:
-            printed = self.printed(item)
-            return written == printed or (item.kind == "instance" and entries.parses_as(written, printed))
-        return (  # the cheapest test first: reading a text costs less than printing one
-            written == self._printed.get(item)
-            or entries.reads_as(written, item.statement().term, item.scope())
-            or written == self.printed(item)
-        )
+        if item not in self._expected or written == (wanted := self._expected[item].header.statement):
+            return True
+        if item.kind in LEMMAS:
+            return entries.reads_as(written, item.statement().term, item.scope())
+        return item.kind == "instance" and entries.parses_as(written, wanted)
 
     def require_definitions(self, names: Names, entry: Entry) -> None:
         for definition in names.mentioned(entry):
@@ -329,4 +324,5 @@ def _expect(item: Item) -> Expected:
         raise item.error(f"the statement has more than the limit of {entries.STATEMENT_LIMIT:,} symbols")
     if item.kind != "theorem" and block.proof.strip():
         raise item.error(f"only a theorem has a proof, and this is stated as {item.kind}")
-    return Expected(Entry(item.kind, digest=entries.digest(block.proof)), (statement,))
+    written = cast(Assertion, item.declaration()).text
+    return Expected(Entry(item.kind, written, entries.digest(block.proof)), (statement,))

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache
 
 from certify.errors import InputError
 from certify.kernel import limits
@@ -23,6 +23,7 @@ from certify.syntax.scope import Scope
 
 STATEMENT_LIMIT = 50_000  # symbols in a statement written out in full
 _CULPRIT_LIMIT = 150
+_SHOW = re.compile(r"^show\b", re.MULTILINE)
 _SPACE_IN_LINE = re.compile(r"(?<=\S) ")
 
 
@@ -65,16 +66,15 @@ def defined_under(term: Term) -> list[Symbol]:
     return symbols
 
 
+@cache
 def size(term: Term) -> int:
     """The number of symbols in `term` written out, which sharing can make vastly larger than its table.
 
     A numeral counts once more for every ten digits or so.
     """
-    sizes: dict[Term, int] = {}
-    for part in sorted(subterms(term), key=lambda part: part.depth):
-        own = 1 + part.value.height_bits() // 32 if isinstance(part, Num) else 1
-        sizes[part] = own + sum(sizes[inner] for inner in ([part.body] if isinstance(part, Lam) else part.args))
-    return sizes[term]
+    if isinstance(term, Num):
+        return 1 + term.value.height_bits() // 32
+    return 1 + (size(term.body) if isinstance(term, Lam) else sum(map(size, term.args)))
 
 
 def describe(error: RuleError) -> str:
@@ -152,7 +152,7 @@ def read_tables(entry: Entry, names: Names) -> tuple[Tables, tuple[Term, ...]]:
     """The entry's tables, and its parts."""
     try:
         tables = Tables(entry.types, entry.terms, names.symbol)
-        return tables, tuple(map(partial(tables.read, "term"), entry.parts))
+        return tables, tuple(map(tables.term, entry.parts))
     except RuleError as error:
         raise RejectionError(f"the table of terms is wrong: {describe(error)}") from None
 
@@ -167,10 +167,13 @@ def replay(tables: Tables, statement: Term, entry: Entry, lemma: Callable[[str],
 
 
 def reads_as(written: str, statement: Term, scope: Scope) -> bool:
-    """Whether a text for readers says what the statement says, however it was printed."""
+    """Whether a text for readers, a formula or the clauses of a source, says what the statement says."""
     try:
         with allowance(limits.WORK):
-            read = scope.term(parser.parse_expression(written), PROP)
+            if _SHOW.search(written):
+                read = scope.statement(parser.parse_clauses(written)).term
+            else:
+                read = scope.term(parser.parse_expression(written), PROP)
             return read is statement or meaning(read) == meaning(statement)
     except (InputError, RuleError):
         return False

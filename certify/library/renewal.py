@@ -128,10 +128,10 @@ class Renewal(Library):
             with suppress(*FAULTS):
                 if item not in self._wanted or self.readable(item, entry.statement):
                     return self._accept(item, entry, new=False)
-                entry.statement = self.printed(item)
+                entry.statement = header.statement
                 return self._accept(item, entry, new=True)
         proof = shorten(self._search(item)) if item.kind == "theorem" else None
-        entry = Entry(header.kind, self.printed(item), header.digest, position=header.position)
+        entry = Entry(header.kind, header.statement, header.digest, position=header.position)
         if item.kind in LEMMAS:
             item.statement()  # gives the bound variables their written names again
         return self._accept(item, entries.encode(entry, parts, proof, Names(item.module, item.block.line)), new=True)

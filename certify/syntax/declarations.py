@@ -47,7 +47,10 @@ class Clauses(NamedTuple):
 
 
 class Assertion(NamedTuple):
-    """A theorem, an axiom or a postulate. `name` is its ID; `automatic` is None without such a line."""
+    """A theorem, an axiom or a postulate. `name` is its ID; `automatic` is None without such a line.
+
+    `text` is the statement as written, a clause a line, without its labels, comments and spacing.
+    """
 
     name: str
     line: int
@@ -59,6 +62,7 @@ class Assertion(NamedTuple):
     automatic: tuple[str, ...] | None
     clauses: tuple[Clause, ...]
     conclusion: Expression
+    text: str
 
 
 class Instance(NamedTuple):

@@ -1,8 +1,10 @@
 """From text to expressions, declarations and proofs."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from certify.errors import InputError
+from certify.syntax import characters, limits
 from certify.syntax.blocks import Block
 from certify.syntax.declarations import Assertion, Clause, Declaration, Definition, Import, Instance, TypeDeclaration
 from certify.syntax.layout import Line, outline
@@ -11,6 +13,8 @@ from certify.syntax.tree import Expression, Source
 
 if TYPE_CHECKING:
     from certify.syntax.steps import Step
+
+_COMMENT = re.compile("#.*")
 
 
 def parse_expression(text: str, file: str | None = None, line: int | None = None) -> Expression:
@@ -23,6 +27,13 @@ def parse_expressions(text: str) -> list[Expression]:
     """Expressions with commas between them."""
     expressions: list[Expression] = read(Source(text.removeprefix("\ufeff")), "formulas")
     return expressions
+
+
+def parse_clauses(text: str) -> Assertion:
+    """A statement given as in `Assertion.text`."""
+    top = Line(Source(text), 1, 0)
+    top.children = [Line(Source(line), 1, 0) for line in text.split("\n", limits.NESTING)]
+    return _assertion(Block("theorem", "", 1, text, "", ""), top, None)
 
 
 def parse_proof(block: Block) -> tuple["Step", ...]:
@@ -67,9 +78,11 @@ def _remember(single: dict[str, Any], keyword: str, value: Any, line: Line) -> N
 
 def _assertion(block: Block, top: Line, title: str | None) -> Assertion:
     single: dict[str, Any] = {}
-    notes, clauses = [], []
+    notes, clauses, lines = [], [], []
     for line in top.children:
         keyword, value = read(line.source, "clause")
+        if keyword in ("for", "assume", "let", "show"):
+            lines.append(" ".join(_COMMENT.sub("", characters.plain(line.source.text)).split()))
         if keyword == "note":
             notes.append(value)
         elif keyword not in ("for", "assume", "let"):
@@ -88,7 +101,7 @@ def _assertion(block: Block, top: Line, title: str | None) -> Assertion:
         raise top.fail(f"the {block.kind} has no `show` line to say what it claims")
     automatic = tuple(single["automatic"]) if "automatic" in single else None
     labels = title or "", single.get("source"), single.get("narrower"), tuple(notes), automatic
-    return Assertion(block.name, block.line, block.kind, *labels, tuple(clauses), single["show"])
+    return Assertion(block.name, block.line, block.kind, *labels, tuple(clauses), single["show"], "\n".join(lines))
 
 
 def _definition(

@@ -65,8 +65,20 @@ def test_an_edited_entry_is_rejected(built, case):
     assert built.run("check").status == 0
 
 
-def test_the_text_for_readers_must_say_the_same(built):
-    built.replace("base.json", "forall x : real, x >= 1 -> double(x)", "forall y : real, y >= 1 -> double(y)")
+WRITTEN = r"for x : real\nassume x >= 1\nshow double(x) >= 2"
+
+
+def test_the_text_for_readers_is_the_statement_without_its_labels_and_comments(built):
+    built.replace("base.cert", "show double(x) >= 2", "show  double(x)  # doubled\n    >= 2")
+    assert built.run("regenerate", "--force").status == 0
+    assert f'"statement": "{WRITTEN}",' in (built.root / "base.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "respelled", [WRITTEN.replace("x", "y"), "forall y : real, y >= 1 -> double(y) >= 2"], ids=["clauses", "formula"]
+)
+def test_the_text_for_readers_must_say_the_same(built, respelled):
+    built.replace("base.json", WRITTEN, respelled)
     assert built.run("regenerate", "--check").status == 0
     built.replace("base.json", "y >= 1", "y >= 0")
     run = built.run("check", "--json", "base.double")
