@@ -1,7 +1,6 @@
 """The facts in scope at a point of a proof."""
 
 from collections.abc import Callable, Iterable
-from copy import copy
 from typing import TypeVar
 
 from certify.kernel import symbols as s
@@ -29,6 +28,7 @@ class Workshop:
         self.automatic = automatic  # by the word after `automatic` in the lemma's source
         self.side = side  # proves a side condition cheaply
         self.proved: dict[int, list[Theorem]] = {}
+        self.given_up: set[object] = set()  # the side conditions that a hasty attempt does not try again
         self.triggers: dict[object, list[Term]] = {}
         self.open: list[object] = []  # the goals being worked on, innermost last
         self.notes: dict[str, tuple[str, Term | None]] = {}  # why a hint did not help, for the error message
@@ -58,9 +58,7 @@ class Context:
         self.quantified: tuple[Theorem, ...] = ()  # the others, which the ground solver sees as atoms
         self.rules: tuple[Rule, ...] = ()
         self.known: dict[int, Theorem] = {}  # all of them, by meaning
-        self.values: dict[
-            Term, Theorem
-        ] = {}  # equations that give a variable a value: any but a variable or, for a number, a numeral
+        self.values: dict[Term, Theorem] = {}  # equations that give a variable a numeral, a function or a law
         self.formulas: dict[Term, Theorem] = {}  # those that give a number a formula, which only `evaluate` puts in
         self.cited: tuple[Rule, ...] = ()
         self.focus: tuple[Theorem, ...] = ()  # quantifier-free facts that the step most likely needs
@@ -68,6 +66,7 @@ class Context:
         self.evaluating = False  # unfold every definition
         self.rewriting: tuple[Rule, ...] = ()  # cited equations to use from left to right
         self.effort = Effort.PRODUCTS
+        self.hasty = False  # a first attempt, which leaves out what is slow and seldom helps
         self.memory: dict[object, object] = {}
 
     @property
@@ -75,8 +74,8 @@ class Context:
         return self.workshop.search
 
     def but(self, **settings: object) -> "Context":
-        other = copy(self)
-        other.__dict__.update(settings, memory={})
+        other = object.__new__(Context)
+        other.__dict__ = {**self.__dict__, **settings, "memory": {}}
         return other
 
     def side(self, goal: Term) -> Theorem | None:

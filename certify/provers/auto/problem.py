@@ -35,6 +35,8 @@ Prove = Callable[[Term, Context, Depth], Theorem | None]
 _INSTANCES = 8  # of one rule in one round
 _WORK = {Effort.LINEAR: 3_000, Effort.PRODUCTS: 3_000, Effort.FULL: 60_000}
 _SUBGOAL_WORK = 5_000
+_HASTY_WORK = 8_000  # for the ground solver at full effort, at the end of a hasty attempt
+GLANCE = 150  # what a hasty attempt spends on a premise that it may well not need
 
 
 def _is_structural(goal: Term) -> bool:
@@ -69,24 +71,44 @@ class Problem:
         if self.depth is Depth.SHALLOW or (self.context.evaluating and meaning(self.goal) == -TRUTH):
             return self._ground(Effort.LINEAR)
         self.enriched()
-        if proof := self._ground(Effort.LINEAR) or self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):
+        if proof := self._ground(Effort.LINEAR):
             return proof
-        stages: list[Callable[[], Theorem | None]] = [self._instantiate, self._signs]
-        if main:
-            mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
-            stages = [self._unroll, self._expand, self._pointwise, self._lift, self._signs, self._bounds, self._equate]
-            stages.insert(2 if mixed else 5, self._exchange)
-            stages += [self._instantiate, partial(self._pointwise, Depth.MAIN), self._split]
-        elif self._operators(self.goal):
-            stages += [self._expand, self._pointwise]
-        for stage in stages:
-            if proof := stage() or self._ground(Effort.LINEAR) or self._ground(Effort.PRODUCTS):
+        if self._is_ripe() and (proof := self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS)):
+            return proof
+        for stage in self._stages():
+            if proof := stage() or self._ground(Effort.LINEAR):
+                return proof
+            if (main or not self.context.hasty) and self._is_ripe() and (proof := self._ground(Effort.PRODUCTS)):
                 return proof
         if main:
+            if proof := self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):
+                return proof
             self.context.workshop.notes.setdefault("stuck", ("the search came down to", self.goal))
-        if main and self.context.effort is Effort.FULL:
+        if main and (self.context.effort is Effort.FULL or (self.context.hasty and not is_predicate(self.goal))):
             return self._ground(Effort.FULL) or self._as_written(Effort.FULL)
         return None
+
+    def _stages(self) -> list[Callable[[], Theorem | None]]:
+        """The ways to add facts, or to prove the goal outright, in the order in which to try them."""
+        if self.depth is not Depth.MAIN:
+            return [
+                self._instantiate,
+                self._signs,
+                *([self._expand, self._pointwise] * bool(self._operators(self.goal))),
+            ]
+        stages = [self._unroll, self._expand, self._pointwise, self._lift, self._signs]
+        mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
+        stages.insert(2 if mixed else len(stages), self._exchange)
+        stages += [] if self.context.hasty else [self._bounds, self._equate]
+        return [*stages, self._instantiate, partial(self._pointwise, Depth.MAIN), self._split]
+
+    def _is_ripe(self) -> bool:
+        """Whether to try nonlinear arithmetic yet. In haste, it waits until some fact mentions each sum of the goal."""
+        if not self.context.hasty:
+            return True
+        lone = {meaning(term) for _, term in self._operators(self._goals()[-1])}
+        facts = [fact.conclusion for fact in self.context.facts] if lone else []
+        return lone <= {meaning(term) for _, term in self._operators(*facts)}
 
     def enriched(self) -> Context:
         """The context with a first round of instances."""
@@ -111,6 +133,8 @@ class Problem:
             return None
         self._tried.add((goal, effort, len(facts)))
         work = _WORK[effort] // (1 if self.depth is Depth.MAIN else 5)
+        if self.context.hasty and effort is Effort.FULL:
+            work = _HASTY_WORK
         return self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
 
     def _operators(self, *terms: Term) -> list[tuple[Operator, Term]]:
@@ -170,7 +194,8 @@ class Problem:
             proof = context.recall(premise)
             arithmetical = proof is None and self._is_arithmetical(premise)
             if proof is None and (cited or not arithmetical or self._needs_context(binding.resolve(rule.conclusion))):
-                proof = context.workshop.attempt(_SUBGOAL_WORK, partial(self.prove, premise, context, depth))
+                work = GLANCE if context.hasty and not (cited and self.depth is Depth.MAIN) else _SUBGOAL_WORK
+                proof = context.workshop.attempt(work, partial(self.prove, premise, context, depth))
             if proof is None:
                 if cited:
                     context.workshop.notes.setdefault(rule.name, ("could not show its premise", premise))
@@ -235,12 +260,14 @@ class Problem:
 
     def _signs(self) -> None:
         """Show that the goal's sums and expectations are positive where that matters, or else nonnegative."""
-        found = []
+        if self.context.hasty and self.goal.symbol is s.EQ:
+            return
+        found, prove = [], self._at_depth(Depth.SHALLOW if self.context.hasty else Depth.SIDE)
         divisors = [t.args[-1] for t in subterms(self.goal) if t.symbol in (s.DIV, s.LOG, s.GT, s.LT) and t.args]
         strict = {term for _, term in self._operators(*divisors, *(self.goal.args if self.goal.symbol is s.GT else ()))}
         for _, term in self._operators(*self._goals())[:8]:
             for strictly in (True, False) if term in strict else (False,):
-                attempt = partial(sign, term, self.context, self._at_depth(Depth.SIDE), strict=strictly)
+                attempt = partial(sign, term, self.context, prove, strict=strictly)
                 if proof := self.context.workshop.attempt(_SUBGOAL_WORK // 5, attempt):
                     found.append(proof)
                     break

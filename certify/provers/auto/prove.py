@@ -14,7 +14,7 @@ from certify.kernel.types import INT, REAL
 from certify.provers.auto.context import Context
 from certify.provers.auto.instances import BACKGROUND, GOAL, Index, completions
 from certify.provers.auto.matching import EMPTY, Binding, match
-from certify.provers.auto.problem import Depth, Problem
+from certify.provers.auto.problem import GLANCE, Depth, Problem
 from certify.provers.auto.rules import Rule, bound_name, written_name
 from certify.provers.auto.shapes import is_equivalence, is_predicate, is_quantified, is_transparent
 from certify.provers.auto.simplify import settle, simplifier
@@ -39,8 +39,9 @@ def prove(goal: Term, context: Context, depth: Depth = Depth.MAIN) -> Theorem | 
     failed = context.memory.get(("failed", key))
     if (isinstance(failed, Depth) and failed >= depth) or len(workshop.open) > _NESTING:
         return None
-    entry = goal, depth, context.hypotheses
-    if entry in workshop.open:
+    once = context.hasty and depth < Depth.MAIN and is_predicate(goal)  # whatever is assumed of other variables
+    entry = goal, depth, frozenset(h for h in context.hypotheses if h.free <= goal.free) if once else context.hypotheses
+    if entry in workshop.open or entry in workshop.given_up:
         return None
     context.search.spend()
     workshop.open.append(entry)
@@ -52,6 +53,8 @@ def prove(goal: Term, context: Context, depth: Depth = Depth.MAIN) -> Theorem | 
         workshop.proved.setdefault(key, []).append(proof)
     else:
         context.memory["failed", key] = depth
+        if once:
+            workshop.given_up.add(entry)
     return proof
 
 
@@ -126,7 +129,9 @@ def _backwards(goal: Term, context: Context, depth: Depth) -> Theorem | None:
     for rule, binding in _concluding(goal, rules, context):
         proofs = []
         for premise in map(binding.resolve, rule.premises):
-            proof = prove(premise, context, Depth.SIDE)
+            guessed = rule not in context.cited and not is_predicate(premise) and rule.guesses
+            attempt = partial(prove, premise, context, Depth.SIDE)
+            proof = context.workshop.attempt(GLANCE, attempt) if context.hasty and guessed else attempt()
             if proof is None and rule in context.cited:
                 if depth is Depth.MAIN:
                     others = context.but(cited=tuple(other for other in context.cited if other.name != rule.name))

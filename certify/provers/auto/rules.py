@@ -45,6 +45,11 @@ class Rule:
         """The unknowns that matter to this rule; any value will do for the others."""
         return [u for u in self.unknowns if any(u in part.free for part in (self.conclusion, *self.premises))]
 
+    @cached_property
+    def guesses(self) -> bool:
+        """Whether a premise has an unknown that the conclusion does not settle."""
+        return any(unknown not in self.conclusion.free for unknown in self.needed)
+
     def missing(self, binding: Binding) -> list[Var]:
         return [unknown for unknown in self.needed if unknown.name not in binding.values]
 

@@ -49,22 +49,24 @@ def start(lemma: Callable[[str], Theorem], automatic: Iterable[tuple[str, Sequen
             continue
         for use in USES.keys() & uses:
             rules[use] += [rule for rule in found if use != "simplify" or as_rewrite(rule)]
-    rules["rule"].sort(key=lambda rule: any(unknown not in rule.conclusion.free for unknown in rule.needed))
+    rules["rule"].sort(key=lambda rule: rule.guesses)
     return Context(Workshop(Search(lemma, _ENDLESS), rules, side))
 
 
-def prove_step(goal: Term, context: Context, hints: Hints, effort: Effort) -> Theorem | None:
+def prove_step(goal: Term, context: Context, hints: Hints, effort: Effort, *, hasty: bool = False) -> Theorem | None:
     """Try the step without rewriting by the cited equations, and then with."""
     workshop = context.workshop
     workshop.notes.clear()
     workshop.search.notes.clear()
     hinted = context.but(cited=tuple(hints.rules), unfolding=frozenset(hints.unfolding), evaluating=hints.evaluating)
+    hinted = hinted.but(effort=effort, hasty=hasty)
     if hints.evaluating:
         hinted = hinted.but(values=context.formulas | context.values)
     rewrites = tuple(filter(as_rewrite, hints.rules))
     work = _WORK[effort] * (4 if hints.evaluating else 1)
     for rewriting in dict.fromkeys([(), rewrites]):
-        if proof := workshop.attempt(work, partial(_run, goal, hinted.but(effort=effort, rewriting=rewriting), hints)):
+        workshop.given_up.clear()
+        if proof := workshop.attempt(work, partial(_run, goal, hinted.but(rewriting=rewriting), hints)):
             return proof
     return None
 

@@ -90,7 +90,7 @@ class _Elaborator:
     def _by(self, goal: Term, state: State, step: written.By) -> Theorem:
         recent = [part for fact in state.facts[-_RECENT:] for part in split(fact) if not is_quantified(part.conclusion)]
         attempt = partial(prove_step, goal, state.context.but(focus=tuple(recent[::-1])), read_hints(step.hints, state))
-        proof = attempt(Effort.PRODUCTS)
+        proof = attempt(Effort.PRODUCTS, hasty=True) or attempt(Effort.PRODUCTS)
         found = None if proof else refute(goal, state)
         if proof is None and (found is None or found.caveat):
             proof = attempt(Effort.FULL)
