@@ -6,6 +6,8 @@ from pathlib import Path
 
 from certify.errors import InputError
 
+_SMALL = 1 << 18  # bytes
+
 
 def shown(path: Path) -> str:
     """A path as messages give it: from the working directory, if it lies there."""
@@ -21,7 +23,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
     """The contents of `path`, which may be at most `limit` bytes long."""
     try:
         with path.open("rb") as stream:
-            data = stream.read(limit + 1)
+            data = stream.read(min(limit, _SMALL) + 1)  # a read allocates all that it is asked for
+            if len(data) > _SMALL:
+                data += stream.read(limit - _SMALL)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", shown(path)) from None
     if len(data) > limit:
