@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from certify.errors import InputError
-from certify.files import protect_sources, read_text, require_folder
+from certify.files import is_source, protect_sources, require_folder
 from certify.kernel.lock import exclusive
 from certify.laws.budget import DEFAULT_STATES, Budget, Progress
 from certify.laws.fields import Field
-from certify.laws.instance import MAX_FILE_BYTES, parse_toml, read_instance
+from certify.laws.instance import read_instance
 from certify.laws.result import Law
 from certify.laws.solve import solve
+from certify.laws.toml import parse_toml, read_toml
 
 
 @exclusive
@@ -42,8 +43,8 @@ def law(
         out: Receives a law certificate; a name that ends in .cert gets a source, and its certificate beside it.
 
     Raises:
-        certify.errors.InputError: The instance is malformed, has no meaning, or is past the budget.
-        certify.laws.reals.Undecided: A tie could not be settled, or a value could not be enclosed tightly.
+        InputError: The instance is malformed, has no meaning, or is past the budget.
+        Undecided: A tie could not be settled, or a value could not be enclosed tightly.
 
     >>> two_arms = {"kind": "bernoulli", "means": ["1/2", "3/5"]}
     >>> law({"horizon": 3, "environment": two_arms, "policy": {"kind": "greedy"}}).expected_regret.to_fraction()
@@ -56,8 +57,10 @@ def law(
         fields = Field(instance)
     elif isinstance(instance, str) and "\n" in instance:
         fields = parse_toml(instance)
+    elif is_source(Path(instance)):
+        raise InputError("this is a source; `certify check` enumerates its instances", os.fspath(instance))
     else:
-        fields = parse_toml(read_text(Path(instance), MAX_FILE_BYTES), os.fspath(instance))
+        fields = read_toml(Path(instance))
     if policy is not None:
         policy = {"kind": policy} if isinstance(policy, str) else policy
         fields = Field({**fields.value, "policy": policy}, (), fields.origin)

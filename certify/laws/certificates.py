@@ -15,11 +15,12 @@ from certify.files import slug, write_atomically
 from certify.laws import reals
 from certify.laws.budget import DEFAULT_STATES, Budget
 from certify.laws.fields import Field, Origin
-from certify.laws.instance import KEYS, Instance, parse_toml, read_instance
+from certify.laws.instance import KEYS, Instance, read_instance
 from certify.laws.reals import Undecided
 from certify.laws.result import Law
 from certify.laws.solve import PRECISIONS, solve
 from certify.laws.statement import canonical_fields, expression_text, statement
+from certify.laws.toml import parse_toml
 from certify.laws.values import Value
 from certify.syntax import limits
 from certify.syntax.blocks import ID, Block

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import prod
+from collections.abc import Iterable, Sequence
+from math import gcd, lcm, prod
+from operator import mul
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
 from certify.laws import beta
-from certify.laws.reals import ONE, ZERO, Exact, NoValue, Real, dot, first_largest, largest, total
+from certify.laws.reals import ONE, ZERO, Exact, NoValue, common_denominator, dot, first_largest, largest, scaled, total
 
 _MAX_TOTALS = 200_000
 
@@ -45,6 +46,15 @@ class Environment:
             ]
         return outcomes
 
+    def expected_reward(self, t: int, belief: Belief, arm: int) -> Exact:
+        """The mean of an arm's next reward."""
+        rewards, chances, _ = zip(*self.pull(t, belief, arm), strict=True)
+        return dot(chances, rewards)
+
+    def denominator(self, sees_all: bool) -> int | None:
+        """A multiple of the denominator of every probability in `pull`, or in `reveal`, if there is one."""
+        return None
+
     def row_count(self) -> int:
         """How many outcomes `reveal` has at the start."""
         return prod(len(self.pull(0, self.start, arm)) for arm in range(self.arms))
@@ -78,6 +88,12 @@ class Independent(Environment):
 
     def pull(self, t: int, belief: Belief, arm: int) -> list[Outcome]:
         return [(value, p, None) for value, p in self.laws[arm].items()]
+
+    def denominator(self, sees_all: bool) -> int | None:
+        if not all(isinstance(p, fmpq) for law in self.laws for p in law.values()):
+            return None
+        each = [common_denominator(law.values()) for law in self.laws]
+        return prod(each) if sees_all else lcm(*each)
 
     def benchmark(self, n: int, advice: Sequence[Matrix] | None) -> Exact:
         return largest(self.means) * n
@@ -114,6 +130,9 @@ class Bayesian(Environment):
 
     def pull(self, t: int, belief: Belief, arm: int) -> list[Outcome]:
         return _coin(self.mean(belief, arm), self.learn(belief, arm, False), self.learn(belief, arm, True))
+
+    def expected_reward(self, t: int, belief: Belief, arm: int) -> Exact:
+        return self.mean(belief, arm)
 
     def benchmark(self, n: int, advice: Sequence[Matrix] | None) -> Exact:
         return self.best_mean(self.start) * n
@@ -154,33 +173,35 @@ class Mixture(Bayesian):
         self.components = tuple(bernoulli(row) for weight, row in zip(weights, means, strict=True) if weight != 0)
         self.support = tuple(dict.fromkeys(value for part in self.components for value in part.support))
         self._best = [first_largest(part.means) for part in self.components]
-        self.start = self._belief(self.weights)
+        self._scale = common_denominator(mean for part in self.components for mean in part.means)
+        self._wins = [[scaled(part.means[arm], self._scale) for part in self.components] for arm in range(self.arms)]
+        self._losses = [[self._scale - win for win in wins] for wins in self._wins]
+        unit = common_denominator(self.weights)
+        self.start = self._belief([scaled(weight, unit) for weight in self.weights])
 
     @staticmethod
     def _belief(weights: Sequence[Any]) -> Belief:
-        """Rational weights become coprime ints, so that equal posteriors merge."""
-        if any(isinstance(weight, Real) for weight in weights):
-            return tuple(weights)
-        unit = ZERO
-        for weight in weights:
-            unit = unit.gcd(weight)
-        return tuple(int(weight / unit) if weight else 0 for weight in weights)
+        """Ints are made coprime, so that equal posteriors merge."""
+        if all(isinstance(weight, int) for weight in weights) and (common := gcd(*weights)) > 1:
+            return tuple([weight // common for weight in weights])
+        return tuple(weights)
 
-    def _average(self, belief: Belief, values: Sequence[Exact]) -> Exact:
-        return dot(belief, values) / sum(belief, ZERO)
+    @staticmethod
+    def _average(belief: Belief, values: Iterable[Any], scale: int = 1) -> Exact:
+        """The posterior mean of `values`, over `scale`."""
+        return ONE * sum(map(mul, belief, values)) / (sum(belief) * scale)
 
     def mean(self, belief: Belief, arm: int) -> Exact:
-        return self._average(belief, [part.means[arm] for part in self.components])
+        return self._average(belief, self._wins[arm], self._scale)
 
     def learn(self, belief: Belief, arm: int, success: bool) -> Belief:
-        chances = [part.means[arm] if success else 1 - part.means[arm] for part in self.components]
-        return self._belief([weight * chance for weight, chance in zip(belief, chances, strict=True)])
+        return self._belief(list(map(mul, belief, (self._wins if success else self._losses)[arm])))
 
     def best_arm_law(self, belief: Belief) -> Row:
-        return tuple(self._average(belief, [ONE if b == arm else ZERO for b in self._best]) for arm in range(self.arms))
+        return tuple(self._average(belief, [int(best == arm) for best in self._best]) for arm in range(self.arms))
 
     def best_mean(self, belief: Belief) -> Exact:
-        return self._average(belief, [part.means[b] for part, b in zip(self.components, self._best, strict=True)])
+        return self._average(belief, [self._wins[best][i] for i, best in enumerate(self._best)], self._scale)
 
 
 class Adversarial(Environment):
@@ -206,6 +227,9 @@ class Table(Adversarial):
     def pull(self, t: int, belief: Belief, arm: int) -> list[Outcome]:
         return [(self.rows[t % self.period][arm], ONE, None)]
 
+    def denominator(self, sees_all: bool) -> int:
+        return 1
+
     def benchmark(self, n: int, advice: Sequence[Matrix] | None) -> Exact:
         cycle = self.period * (len(advice) if advice else 1)
         rounds = range(min(n, cycle))
@@ -225,6 +249,9 @@ class Signs(Adversarial):
 
     def reveal(self, t: int, belief: Belief) -> list[Outcome]:
         return [((ONE, ZERO), fmpq(1, 2), None), ((ZERO, ONE), fmpq(1, 2), None)]
+
+    def denominator(self, sees_all: bool) -> int:
+        return 2
 
     def row_count(self) -> int:
         return 2

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from flint import fmpq, fmpz
 
 from certify.errors import InputError, harmless, suggestion
-from certify.laws.reals import ZERO, Exact, NoValue, Real, Undecided, ball, compare, sign, total
+from certify.laws.reals import Exact, NoValue, Real, Undecided, ball, compare, sign, total
 
 MAX_DIGITS = 10_000
 _RATIONAL = re.compile(
@@ -148,10 +149,14 @@ class Field:
             number = self.attempt(lambda: closed(text))
         if isinstance(number, Real) and not (abs(ball(number)) < 10**MAX_DIGITS):
             self.fail("the number is too large, or too close to a singularity, to evaluate")
-        if least is not None and self.attempt(lambda: compare(number, least)) < 0:
-            self.fail(f"{show(number)} is below {least:,}")
-        if most is not None and self.attempt(lambda: compare(number, most)) > 0:
-            self.fail(f"{show(number)} is above {most:,}")
+        for bound, outside, word in ((least, -1, "below"), (most, 1, "above")):
+            if bound is None:
+                continue
+            side = self.attempt(partial(compare, number, bound))
+            if side == outside:
+                self.fail(f"{show(number)} is {word} {bound:,}")
+            if side == 0:  # However it is written, a probability of 0 must be known to be 0.
+                return fmpq(bound)
         return number
 
     def integer(self, least: int, most: int) -> int:
@@ -186,9 +191,9 @@ class Field:
 
     def distribution(self, length: int | None = None) -> tuple[Exact, ...]:
         """A list of probabilities that sum to 1."""
-        chances = [item.number(0, 1) for item in self.items(length)]
+        chances = tuple(item.number(0, 1) for item in self.items(length))
         if self.attempt(lambda: sign(total(chances) - 1)):
             is_rounded = abs(ball(total(chances)) - 1) < 0.011
             advice = '; decimals are exact, so write a fraction such as "1/3"' if is_rounded else ""
             self.fail(f"the probabilities sum to {show(total(chances))}, not 1{advice}")
-        return tuple(ZERO if sign(chance) == 0 else chance for chance in chances)
+        return chances

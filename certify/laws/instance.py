@@ -1,18 +1,17 @@
-"""Reading an instance: its TOML, the kinds of environment and policy, and which of them go together."""
+"""Reading an instance: the kinds of environment and policy, and which of them go together."""
 
-import re
-import tomllib
 from collections.abc import Mapping
+from functools import cmp_to_key
+from itertools import pairwise
 from typing import NamedTuple
 
 from flint import fmpq
 
-from certify.errors import InputError
 from certify.laws.environments import Bayesian, Beta, Environment, Independent, Mixture, Signs, Table, bernoulli
-from certify.laws.fields import Field, Origin
+from certify.laws.fields import Field, show
 from certify.laws.policies import bayes, counting, weights
 from certify.laws.policies.base import Blind, Policy
-from certify.laws.reals import ZERO, Exact, compare
+from certify.laws.reals import ZERO, Exact, Real, compare
 
 MAX_FILE_BYTES = 4_000_000
 MAX_HORIZON = 1_000_000
@@ -46,10 +45,9 @@ POLICIES = {
     "hedge": ("eta",),
     "ftl": (),
 }
-KEYS = ("horizon", "threshold", "information_ratio", "environment", "alternative", "policy")
-
-# What word processors put in place of a space, a minus sign and quotes.
-_TYPOGRAPHY = str.maketrans("\u00a0\u202f\u2009\u2212\u2013\u201c\u201d\u2018\u2019", "   --\"\"''")
+_SETTINGS = ("horizon", "threshold", "information_ratio")
+_TABLES = ("environment", "alternative", "policy")
+KEYS = _SETTINGS + _TABLES
 
 
 class Instance(NamedTuple):
@@ -71,36 +69,11 @@ class Instance(NamedTuple):
         return str(described["kind"]) if isinstance(described, Mapping) else "a Python policy"
 
 
-def parse_toml(text: str, file: str | None = None, first_line: int = 1) -> Field:
-    """The fields of a TOML text. Floats are kept as the digits that were typed."""
-    origin = Origin(re.sub("\r\n?", "\n", text.removeprefix("\ufeff")).translate(_TYPOGRAPHY), file, first_line)
-    try:
-        return Field(tomllib.loads(origin.text, parse_float=lambda typed: typed.replace("_", "")), (), origin)
-    except tomllib.TOMLDecodeError as error:
-        place = re.fullmatch(r"(?s)(.*) \(at line (\d+), column (\d+)\)", str(error))
-        if not place:
-            raise InputError(f"not valid TOML: {error}", file, first_line + text.rstrip().count("\n")) from None
-        line, column = int(place[2]), int(place[3])
-        hint = _toml_hint(origin.text.split("\n")[line - 1][column - 1 :].lstrip(), place[1])
-        raise InputError(f"not valid TOML: {place[1]}{hint}", file, first_line + line - 1, column) from None
-    except (RecursionError, ValueError):
-        raise InputError("lists are nested too deeply, or an integer is too long to read unquoted", file) from None
-
-
-def _toml_hint(rest: str, cause: str) -> str:
-    """What to type instead, where reading stopped before the text `rest`."""
-    if decimal := re.match(r"\.[0-9]{1,40}", rest):
-        return f"; write 0{decimal[0]}"
-    if "value" in cause and (word := re.fullmatch(r"([A-Za-z][\w-]{0,40})\s*(#.*)?", rest)):
-        return f"; write {word[1].lower()}" if word[1] in ("True", "False") else f'; write "{word[1]}", in quotes'
-    if "value" in cause or rest.startswith(("/", "*", "^")):
-        return '; put a fraction or an expression in quotes, as in "1/2"'
-    return ""
-
-
 def read_instance(fields: Field) -> Instance:
     """The instance that `fields` describe."""
     fields.allow(KEYS)
+    for table in filter(fields.__contains__, _TABLES):
+        _check_layout(fields[table])
     horizon = fields["horizon"].integer(0, MAX_HORIZON)
     environment, symbols = _environment(fields["environment"], horizon)
     threshold = fields["threshold"].number() if "threshold" in fields else None
@@ -112,6 +85,7 @@ def read_instance(fields: Field) -> Instance:
             fields["alternative"].fail("KL and total variation need numbers, not symbols, for the means")
         if alternative.arms != environment.arms:
             fields["alternative"].fail(f"it has {alternative.arms} arms, and the environment has {environment.arms}")
+        _check_rewards(fields["alternative"], environment, alternative)
     if symbols and threshold is not None:
         fields["threshold"].fail("a tail needs numbers, not symbols, for the means")
     policy = _policy(fields["policy"], environment, horizon)
@@ -126,13 +100,29 @@ def read_instance(fields: Field) -> Instance:
     return Instance(horizon, environment, policy, threshold, alternative, information_ratio, symbols, fields)
 
 
+def _check_layout(table: Field) -> None:
+    if isinstance(table.value, str):
+        table.fail(f'expected a table, such as {{ kind = "{table.value:.40}" }}')
+    for key in _SETTINGS:
+        if isinstance(table.value, Mapping) and key in table:
+            table[key].fail("this key belongs at the top of the file, above the first [table]")
+
+
+def _check_rewards(place: Field, *environments: Environment) -> None:
+    """Histories are matched by the normal forms of their rewards, so different forms must be different numbers."""
+    rewards = dict.fromkeys(reward for environment in environments for reward in environment.support)
+    if any(isinstance(reward, Real) for reward in rewards):
+        for low, high in pairwise(place.attempt(lambda: sorted(rewards, key=cmp_to_key(compare)))):
+            if compare(low, high) == 0:
+                place.fail(
+                    f"the reward {show(low if isinstance(low, fmpq) else high)} is written in two ways; keep to one"
+                )
+
+
 def _kind(table: Field, kinds: Mapping[str, tuple[str, ...]]) -> str:
     if "kind" not in table:
         table.allow(dict.fromkeys(["kind", *(key for keys in kinds.values() for key in keys)]))
     kind = table["kind"].choice(kinds)
-    for key in KEYS[:3]:
-        if key in table:
-            table[key].fail("this key belongs at the top of the file, above the first [table]")
     table.allow(("kind", *kinds[kind]))
     return kind
 

@@ -71,11 +71,11 @@ def divergences(laws: Iterable[Likelihoods]) -> tuple[Mass | None, Mass]:
     kl_ball, variation = arb(0), ZERO
     few: list[tuple[Mass, Exact]] | None = []
     for denominator, classes in laws:
-        infinite = infinite or any(q == 0 for _, _, q in classes)
-        overlap = overlap or any(q != 0 for _, _, q in classes)
-        differing = [entry for entry in classes if entry[1] != entry[2]]
+        impossible = sum(is_zero(q) for _, _, q in classes)
+        infinite, overlap = infinite or impossible > 0, overlap or impossible < len(classes)
+        differing = [(w, p, q) for w, p, q in classes if not is_zero(p - q)]
         unit = fmpq(1, denominator)
-        variation += unit * sum(w * _positive_part(p - q) for w, p, q in differing if isinstance(q, Real) or p > q)
+        variation += unit * sum(w * excess for w, p, q in differing if not is_zero(excess := _positive_part(p - q)))
         if not infinite:
             kl_ball += sum(ball(w * p) * (ball(p) / ball(q)).log() for w, p, q in differing) * unit
             if few is not None and len(few) + len(differing) <= _EXACT_LOGS:
@@ -90,7 +90,7 @@ def divergences(laws: Iterable[Likelihoods]) -> tuple[Mass | None, Mass]:
 
 
 def _positive_part(x: Any) -> Mass:
-    return ball(x).max(arb(0)) if isinstance(x, Real) else x
+    return ball(x).max(arb(0)) if isinstance(x, Real | arb) else max(x, 0)
 
 
 def arm_divergence(first: dict[Exact, Exact], second: dict[Exact, Exact]) -> Exact | None:

@@ -6,6 +6,7 @@ from certify.laws import queries
 from certify.laws.api import law
 from certify.laws.budget import Budget
 from certify.laws.engines.walk import Enumerator
+from certify.laws.environments import Independent
 from certify.laws.fields import Field
 from certify.laws.instance import read_instance
 from certify.laws.policies import bayes
@@ -53,6 +54,26 @@ def test_the_tree_gives_the_same_values(policy, monkeypatch):
     fast, general = both_ways({"horizon": 12, "threshold": 2, "environment": TABLE, "policy": policy}, monkeypatch)
     for (_, _, first), (_, _, second) in zip(fast.quantities(), general.quantities(), strict=True):
         assert first.is_sharp() and first.number.overlaps(second.number)
+
+
+@pytest.mark.parametrize("means", [["1/2", "1/2 - sqrt(1/80)"], [0, "1/2 + sqrt(1/80)"], ["1/2", "1/2 + sqrt(1/80)"]])
+def test_rows_enclose_the_divergences_of_irrational_means(means, monkeypatch):
+    environment, alternative = ({"kind": "bernoulli", "means": m} for m in (["1/2", "1/2 + sqrt(1/80)"], means))
+    instance = {"horizon": 14, "environment": environment, "alternative": alternative, "policy": {"kind": "ucb1"}}
+    fast, general = both_ways(instance, monkeypatch)
+    assert (fast.kl, fast.total_variation) == (general.kl, general.total_variation)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [{"kind": "ftl"}, {"kind": "uniform"}, {"kind": "etc", "m": 3}, {"kind": "epsilon-greedy", "epsilon": 0.4}],
+)
+def test_masses_as_ints_change_nothing(policy, monkeypatch):
+    arms = {"kind": "categorical", "values": [0, 2], "probabilities": [["1/2", "1/2"], ["2/3", "1/3"]]}
+    instance = {"horizon": 18, "threshold": 2, "environment": arms, "policy": policy}
+    ints = law(instance).to_json()
+    monkeypatch.setattr(Independent, "denominator", lambda *_: None)
+    assert law(instance).to_json() == ints
 
 
 def test_forgetting_world_states_changes_nothing(monkeypatch):

@@ -38,6 +38,16 @@ def test_ties_that_cannot_be_settled_are_not_guessed():
         law(bandit(3, [0, 1], "index", formula="if S > 0 then sqrt(3 + 2*sqrt(2)) else 1 + sqrt(2)"))
 
 
+def test_one_number_in_two_forms_is_not_two_numbers():
+    zero = "1/(1 + sqrt(2)) - sqrt(2) + 1"
+    assert law(bandit(2, [zero, 1], "uniform") | {"alternative": {"kind": "bernoulli", "means": [0, 1]}}).kl == 0
+    instance = table(2, [["1 + sqrt(2)", 0]], 0, kind="uniform")
+    with pytest.raises(InputError, match="the reward 0 is written in two ways"):
+        law(instance | {"alternative": {"kind": "table", "rewards": [["1 + sqrt(2)", zero]]}})
+    with pytest.raises(Undecided):
+        law(instance | {"alternative": {"kind": "table", "rewards": [["sqrt(3 + 2*sqrt(2))", 0]]}})
+
+
 def test_exponential_weights_are_exact_where_they_are_rational():
     assert law(table(3, [[1, 0]], 3, kind="hedge", eta="log(2)")).tail == F(1, 2 * 3 * 5)
     assert law(table(2, [[1, 0]], 2, kind="exp3", eta="log(2)")).tail == F(1, 2 * 5)

@@ -110,21 +110,29 @@ class _Counted(Enumerator):
 
     def likelihoods(self, alternative: Environment) -> Iterable[Likelihoods]:
         other = components(alternative)
-        if other is None or not all(part.is_rational() for part in (*self._parts, *other)):
+        if other is None or _same_irrational(self._parts, other):
             yield from super().likelihoods(alternative)
             return
         layer = self._finish()
         for pulls in layer.blocks:
             tables = [[(part.weight, *part.tables(pulls)) for part in parts] for parts in (self._parts, other)]
             common = common_denominator(weight / denominator for side in tables for weight, _, denominator in side)
-            sides = [[(scaled(weight / denominator, common), arms) for weight, arms, denominator in s] for s in tables]
+            sides = [[(as_mass(scaled(weight / d, common)), arms) for weight, arms, d in side] for side in tables]
             for successes, row in self._rows(layer, pulls):
                 first, second = (_row_likelihoods(side, successes) for side in sides)
-                classes = [entry for entry in zip(row, first, second, strict=False) if entry[0] and entry[1]]
+                classes = [
+                    entry for entry in zip(row, first, second, strict=False) if entry[0] and not is_zero(entry[1])
+                ]
                 yield Likelihoods(common * layer.denominator, classes)
 
 
-def _row_likelihoods(side: list[tuple[int, list[list[int]]]], successes: list[int]) -> list[int]:
+def _same_irrational(first: list[Component], second: list[Component]) -> bool:
+    """Whether these are one environment with balls for likelihoods, which could not show that KL is exactly 0."""
+    one, other = ([(part.weight, part.known_means()) for part in parts] for parts in (first, second))
+    return one == other and not all(part.is_rational() for part in first)
+
+
+def _row_likelihoods(side: list[tuple[Mass, list[list[Mass]]]], successes: list[int]) -> list[Mass]:
     rows = []
     for weight, arms in side:
         factor = prod(map(list.__getitem__, arms, successes), start=weight)

@@ -20,6 +20,7 @@ from flint import fmpq, fmpz
 
 from certify.laws.budget import Budget
 from certify.laws.policies.counting import Greedy, Index
+from certify.laws.reals import common_denominator
 
 Pulls: TypeAlias = tuple[int, ...]
 Block: TypeAlias = dict[int, Any]
@@ -52,7 +53,7 @@ def pulled(pulls: Pulls, arm: int) -> Pulls:
 
 
 class Packing:
-    """Rows as ints, with slots wide enough for every number up to `bound` and one spare bit."""
+    """Rows as ints, with slots wide enough for every number of `bound_bits` bits, and one spare bit."""
 
     def __init__(self, arms: int, horizon: int, bound_bits: int) -> None:
         self.arms, self.horizon, self.base = arms, horizon, horizon + 1
@@ -109,8 +110,8 @@ class Packing:
 def _shares(epsilon: fmpq, arms: int) -> tuple[int, int, int]:
     """Each arm's chance by exploring, and the leader's extra chance, as numerators over the third number."""
     explore, exploit = epsilon / arms, 1 - epsilon
-    unit = explore.q.lcm(exploit.q)
-    return int(explore * unit), int(exploit * unit), int(unit)
+    unit = common_denominator([explore, exploit])
+    return int(explore * unit), int(exploit * unit), unit
 
 
 def _explored(block: Block, parts: list[Block], explore: int, exploit: int) -> list[Block]:

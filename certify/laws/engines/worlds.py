@@ -17,10 +17,13 @@ Move: TypeAlias = tuple[Any, Any, Hashable]
 class World:
     """The environment alone. Its state is the belief."""
 
+    records_arms = False  # Whether the state depends on the arms played, beyond what they show.
+
     def __init__(self, environment: Environment, sees_all: bool) -> None:
         self.environment = environment
         self.sees_all = sees_all
         self.period = environment.period  # Rounds this far apart have the same moves.
+        self.passive = sees_all and not self.records_arms  # Whether the moves are the same for every arm.
 
     def start(self) -> Iterable[tuple[Hashable, Exact]]:
         """The law of the first state."""
@@ -37,6 +40,8 @@ class World:
 
 class GapWorld(World):
     """The state is which environment of a mixture was drawn, and the scaled sum of the gaps of the arms played."""
+
+    records_arms = True
 
     def __init__(self, environment: Independent | Mixture, sees_all: bool) -> None:
         super().__init__(environment, sees_all)
@@ -62,6 +67,8 @@ class GapWorld(World):
 class CollectedWorld(World):
     """The state is the scaled reward collected from a table."""
 
+    records_arms = True
+
     def __init__(self, environment: Table, sees_all: bool, benchmark: Exact) -> None:
         super().__init__(environment, sees_all)
         self._benchmark = benchmark
@@ -82,6 +89,8 @@ class CollectedWorld(World):
 
 class HindsightWorld(World):
     """The state is each competitor's total less the reward collected, scaled, where the best is not known ahead."""
+
+    records_arms = True
 
     def __init__(self, environment: Signs, sees_all: bool, advice: Sequence[Matrix] | None) -> None:
         super().__init__(environment, sees_all)
@@ -115,6 +124,8 @@ class HindsightWorld(World):
 
 class PullsWorld(World):
     """The state is the belief and each arm's pulls."""
+
+    records_arms = True
 
     def start(self) -> Iterable[tuple[Hashable, Exact]]:
         return [((self.environment.start, (0,) * self.environment.arms), ONE)]
@@ -155,6 +166,8 @@ class HistoryWorld(World):
 
     A step of the history is the arm and the number that `seen` gives to what was observed.
     """
+
+    records_arms = True
 
     def __init__(self, inner: World) -> None:
         super().__init__(inner.environment, inner.sees_all)

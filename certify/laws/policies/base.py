@@ -19,6 +19,8 @@ class Policy:
     """A rule for choosing arms. States are hashable, and histories that reach equal states are merged."""
 
     sees_all = False  # Whether a round shows every arm's reward, as a row.
+    passive = False  # Whether it sees every reward and `update` ignores the arm played.
+    denominator: int | None = None  # A multiple of the denominators of all its probabilities, if there is one.
     blind = False  # Whether the rewards have no effect on what it plays.
     advice: Sequence[Matrix] | None = None  # The experts it competes with, if not the arms.
     learns_until: int | None = None  # The round after which its states stop multiplying.
@@ -56,6 +58,7 @@ class Blind(Policy):
     def __init__(self, arms: int, arm: int | None = None) -> None:
         super().__init__(arms)
         self._choice = [(a, fmpq(1, arms)) for a in range(arms)] if arm is None else surely(arm)
+        self.denominator = arms if arm is None else 1
 
     def choose(self, t: int, state: State) -> Choice:
         return self._choice

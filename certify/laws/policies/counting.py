@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import add
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -10,18 +11,7 @@ from certify.laws import beta, reals
 from certify.laws.budget import Budget
 from certify.laws.environments import Environment
 from certify.laws.policies.base import Choice, Policy, State, surely
-from certify.laws.reals import (
-    ONE,
-    ZERO,
-    Exact,
-    Undecided,
-    as_mass,
-    ball,
-    common_denominator,
-    compare,
-    first_largest,
-    scaled,
-)
+from certify.laws.reals import ZERO, Exact, Undecided, as_mass, ball, common_denominator, compare, first_largest, scaled
 
 
 class Summing(Policy):
@@ -33,8 +23,6 @@ class Summing(Policy):
         self.whole = all(isinstance(reward, fmpq) for reward in environment.support)
 
     def encode(self, seen: Any) -> Any:
-        if self.sees_all:
-            return tuple(scaled(reward, self.scale) for reward in seen)
         return scaled(seen, self.scale)
 
 
@@ -55,16 +43,15 @@ class Index(Counting):
     def __init__(self, environment: Environment, epsilon: Exact = ZERO) -> None:
         super().__init__(environment)
         self.epsilon = epsilon
+        if isinstance(epsilon, fmpq):
+            self.denominator = common_denominator([epsilon / self.arms, 1 - epsilon])
 
     def start(self, budget: Budget) -> State:
-        explore = self.epsilon / self.arms
+        explore, arms = self.epsilon / self.arms, range(self.arms)
+        other, leading = as_mass(explore), as_mass(explore + 1 - self.epsilon)
         self._choices = [
-            [
-                (arm, as_mass(chance))
-                for arm in range(self.arms)
-                if (chance := explore + (1 - self.epsilon) * int(arm == leader)) != 0
-            ]
-            for leader in range(self.arms)
+            surely(leader) if self.epsilon == 0 else [(arm, leading if arm == leader else other) for arm in arms]
+            for leader in arms
         ]
         return super().start(budget)
 
@@ -175,6 +162,8 @@ class Thompson(Counting):
 class ExploreThenCommit(Summing):
     """The state is the arms' sums while it explores, and afterwards the arm it committed to."""
 
+    denominator = 1
+
     def __init__(self, environment: Environment, m: int) -> None:
         super().__init__(environment)
         self._exploration = self.learns_until = m * self.arms
@@ -197,13 +186,17 @@ class ExploreThenCommit(Summing):
 class FollowTheLeader(Summing):
     """Sees every reward. The state is each arm's total less the first arm's."""
 
-    sees_all = True
+    sees_all = passive = True
+    denominator: int | None = 1
 
     def start(self, budget: Budget) -> State:
         return (0,) * self.arms
 
+    def encode(self, seen: Any) -> Any:
+        return tuple(scaled(reward - seen[0], self.scale) for reward in seen)
+
     def choose(self, t: int, state: State) -> Choice:
-        return ((state.index(max(state)) if self.whole else first_largest(state), ONE),)
+        return surely(state.index(max(state)) if self.whole else first_largest(state))
 
     def update(self, t: int, state: State, arm: int, seen: Any) -> State:
-        return tuple(lead + reward - seen[0] for lead, reward in zip(state, seen, strict=True))
+        return tuple(map(add, state, seen))

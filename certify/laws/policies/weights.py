@@ -42,6 +42,8 @@ def _identity(arms: int) -> Matrix:
 class Hedge(FollowTheLeader):
     """Sees every reward, and plays in proportion to `exp(eta * total)`."""
 
+    denominator = None
+
     def __init__(self, environment: Environment, eta: Exact) -> None:
         super().__init__(environment)
         self._rate = eta / self.scale

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from certify.errors import InputError, harmless
-from certify.files import read_text, shown
+from certify.files import read_text
 from certify.kernel.terms import Symbol, Term
 from certify.laws.certificates import read_block
 from certify.laws.fields import Field
-from certify.laws.instance import MAX_FILE_BYTES, parse_toml
+from certify.laws.toml import read_toml
 from certify.library import Library, entries
 from certify.library.checking import judge
 from certify.library.folders import Folder
@@ -274,7 +274,7 @@ def _topics_in(settings: Field) -> dict[str, Field]:
 
 def _read_settings(folder: Folder) -> Field:
     path = folder.root / SETTINGS
-    settings = parse_toml(read_text(path, MAX_FILE_BYTES), shown(path)) if path.exists() else Field({})
+    settings = read_toml(path) if path.exists() else Field({})
     settings.allow(("title", "summary", "topics"))
     if "topics" in settings:
         settings["topics"].allow({name.partition("/")[0] for name in folder.modules} | {_LOOSE})
