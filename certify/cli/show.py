@@ -18,7 +18,9 @@ _DEFINITION_FIELDS = ("name", "title", "statement", "latex", "file", "line")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="an ID, a citation, a certificate file, or the name of a definition")
+    parser.add_argument(
+        "id", metavar="ID", help="an ID, a citation, a certificate file, or the name of a definition or a type"
+    )
     options.add_allow_conditional(parser)
     options.add_library(parser)
     options.add_json(parser)
@@ -31,9 +33,9 @@ def _definitions_json(definitions: Iterable[Defined]) -> list[dict[str, object]]
 def _as_json(certificate: Certificate | CertificateFile) -> dict[str, object]:
     if isinstance(certificate, CertificateFile):
         return {**msgspec.to_builtins(certificate.result), "id": certificate.id, "latex": certificate.latex}
-    definitions = _definitions_json(certificate.definitions)
+    under = {name: _definitions_json(getattr(certificate, name)) for name in ("definitions", "types")}
     fields = {field: getattr(certificate, field) for field in _FIELDS}
-    return {**msgspec.to_builtins(certificate.result), **fields, "definitions": definitions}
+    return {**msgspec.to_builtins(certificate.result), **fields, **under}
 
 
 def run(arguments: argparse.Namespace) -> int:

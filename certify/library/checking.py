@@ -3,31 +3,19 @@
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from certify.errors import InputError, ProofError, suggestion
+from certify.errors import InputError, suggestion
 from certify.kernel.errors import RuleError
-from certify.kernel.terms import Recursion, Symbol, Term
 from certify.kernel.theorem import Theorem, cite, given
 from certify.library import entries, format
-from certify.library.entries import Names, RejectionError, stale
+from certify.library.entries import FAULTS, Fault, Names, RejectionError, stale
+from certify.library.expectations import admit, expected, lookalikes, printed, readable
 from certify.library.folders import BUNDLED, Folder, Target, library_root
 from certify.library.format import Entry
-from certify.library.modules import AXIOMS, CLAIMS, LEMMAS, Item, Module
+from certify.library.modules import CLAIMS, Item, Module
 from certify.library.results import Result, resting_on
-from certify.syntax import text
-from certify.syntax.declarations import Assertion
-from certify.syntax.scope import Alias, Scope
-
-Fault = InputError | RejectionError | ProofError
-FAULTS = (InputError, RejectionError, ProofError)
-
-
-class Expected(NamedTuple):
-    """What the source says an entry must be. The header has no tables."""
-
-    header: Entry
-    parts: tuple[Term, ...] = ()
+from certify.syntax.scope import Scope
 
 
 class Outcome(NamedTuple):
@@ -43,7 +31,6 @@ class Library:
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self._expected: dict[Item, Expected] = {}
         self._outcomes: dict[Item, Outcome] = {}
         self._entered: set[Item] = set()  # being settled, or waiting for what they need
 
@@ -162,7 +149,7 @@ class Library:
         try:
             with item.reading(sys.maxsize):  # statements and replays set their own bounds, and searches have theirs
                 if item.kind in (*CLAIMS, "define"):
-                    self._admit(item)
+                    admit(item)
                     return self._settle(item, entry)
                 if item.kind == "import":
                     item.module.check_import(item)
@@ -177,42 +164,9 @@ class Library:
     def _settle(self, item: Item, entry: Entry | None) -> Outcome:
         return self.verify(item, entry or self.entry(item))
 
-    def expected(self, item: Item) -> Expected:
-        if item not in self._expected:
-            self._expected[item] = _expect(item)
-        return self._expected[item]
-
-    def _admit(self, item: Item) -> None:
-        """Refuse a block that no certificate could make acceptable."""
-        folder = item.module.folder
-        if item.module.import_error:
-            raise item.module.import_error.with_traceback(None)
-        self.expected(item)
-        if item.kind == "define":
-            return
-        for other in folder.claims[item.name]:
-            if other is not item:
-                raise RejectionError(f"duplicate ID: {item.name} is also declared at {other.place}")
-        original = folder.bundled.claim(item.name)
-        if item.kind == "axiom" and not (original and original.module.name == AXIOMS and self._agree(item, original)):
-            raise RejectionError(f"only the bundled {AXIOMS}.cert may state an axiom; write `postulate` instead")
-        if original and original.module.name != item.module.name and not self._agree(item, original):
-            raise RejectionError(f"the bundled library has another statement under {item.name}; choose a new ID")
-
-    def _agree(self, item: Item, other: Item) -> bool:
-        if item.kind != other.kind:
-            return False
-        try:
-            if item.kind == "type":
-                return _aliased(item) == _aliased(other)
-            mine, theirs = self.expected(item), self.expected(other)
-        except FAULTS:
-            return False
-        return mine.parts == theirs.parts if mine.parts else mine.header.statement == theirs.header.statement
-
     def verify(self, item: Item, entry: Entry) -> Outcome:
         """Check `entry` against the source of `item`, and replay its proof."""
-        header, parts = self.expected(item)
+        header, parts = expected(item)
         names = Names(item.module, item.block.line)
         if entry.kind != header.kind or entry.position != header.position or entry.imports:
             raise stale("the certificate holds another kind of entry than the source")
@@ -231,21 +185,6 @@ class Library:
             theorem = given(item.kind, item.name, parts[0])
         return Outcome(theorem, None, entry.statement)
 
-    def printed(self, item: Item) -> str:
-        """The statement as text; nothing if the source cannot be read. A mere lemma is spared this work."""
-        if item not in self._expected or item.kind not in LEMMAS:
-            return self._expected[item].header.statement if item in self._expected else ""
-        statement = item.statement()
-        return text.show(statement.term, statement.notation)
-
-    def readable(self, item: Item, written: str) -> bool:
-        """Whether the text that an entry holds for its readers says what the source says."""
-        if item not in self._expected or written == (wanted := self._expected[item].header.statement):
-            return True
-        if item.kind in LEMMAS:
-            return entries.reads_as(written, item.statement().term, item.scope())
-        return item.kind == "instance" and entries.parses_as(written, wanted)
-
     def require_definitions(self, names: Names, entry: Entry) -> None:
         for definition in names.mentioned(entry):
             if definition not in self._entered and (fault := self.outcome(definition).fault):
@@ -255,33 +194,11 @@ class Library:
 
     def result(self, item: Item, with_statement: bool = True) -> Result:
         theorem, fault, written = self.outcome(item)
-        statement = self.printed(item) if with_statement else ""
-        if fault is None and not self.readable(item, written):
+        statement = printed(item) if with_statement else ""
+        if fault is None and not readable(item, written):
             fault = stale("the statement written in the certificate is not the one in the source")
-        warning = None if fault or item.kind not in CLAIMS else "; ".join(self._lookalikes(item)) or None
+        warning = None if fault or item.kind not in CLAIMS else "; ".join(lookalikes(item)) or None
         return judge(item.id, item.kind, statement, theorem, fault, item.module.file, item.block.line, warning)
-
-    def _lookalikes(self, item: Item) -> Iterator[str]:
-        """How a reader could take the statement for one of the bundled library's."""
-        bundled = item.module.folder.parent
-        if bundled is None:
-            return
-        original = bundled.claim(item.name)
-        if original and not self._agree(item, original):
-            yield f"{item.place}: this is not the statement that the bundled library has under {item.name}"
-        if item.kind not in LEMMAS:
-            return
-        statement = item.statement()
-        for name in (*[symbol.name for symbol in entries.defined_under(statement.term)], *statement.notation.aliases):
-            namesakes = bundled.definitions_of(name)
-            for own in item.module.visible(name, item.block.line) if namesakes else ():
-                if not any(self._agree(own, namesake) for namesake in namesakes):
-                    yield f"{own.place}: this {name} is not the one that the bundled library defines"
-
-
-def _aliased(item: Item) -> object:
-    alias = item.module.meaning(item)
-    return (alias.parameters, alias.body) if isinstance(alias, Alias) else None
 
 
 def why_missing(error: RuleError | RejectionError) -> str:
@@ -305,24 +222,3 @@ def judge(
     trusted = ("enumerator",) if kind == "instance" else ("kernel",)
     result = Result(id, "proved", statement, kind=kind, trusted=trusted, file=file, line=line, warning=warning)
     return resting_on(result, theorem.rests_on if theorem else ())
-
-
-def _expect(item: Item) -> Expected:
-    block = item.block
-    if item.kind == "instance":
-        from certify.laws.certificates import check_block
-
-        return Expected(Entry(item.kind, check_block(block)))
-    if item.kind == "define":
-        symbol = item.module.meaning(item)
-        if not isinstance(symbol, Symbol):
-            raise item.error(f"{item.name} is not a definition")
-        position = symbol.definition.position if isinstance(symbol.definition, Recursion) else None
-        return Expected(Entry(item.kind, position=position), entries.parts_of(symbol))
-    statement = item.statement().term
-    if entries.size(statement) > entries.STATEMENT_LIMIT:
-        raise item.error(f"the statement has more than the limit of {entries.STATEMENT_LIMIT:,} symbols")
-    if item.kind != "theorem" and block.proof.strip():
-        raise item.error(f"only a theorem has a proof, and this is stated as {item.kind}")
-    written = cast(Assertion, item.declaration()).text
-    return Expected(Entry(item.kind, written, entries.digest(block.proof)), (statement,))

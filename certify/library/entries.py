@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from certify.errors import InputError
+from certify.errors import InputError, ProofError
 from certify.kernel import limits
 from certify.kernel.errors import RuleError
 from certify.kernel.normal import meaning
@@ -33,6 +33,10 @@ class RejectionError(Exception):
     def __init__(self, reason: str, root: str | None = None) -> None:
         super().__init__(reason)
         self.root = root
+
+
+Fault = InputError | RejectionError | ProofError
+FAULTS = (InputError, RejectionError, ProofError)
 
 
 def stale(reason: str) -> RejectionError:

@@ -10,7 +10,7 @@ from certify.errors import InputError, suggestion
 from certify.files import read_text, shown
 from certify.kernel import limits
 from certify.kernel.errors import RuleError
-from certify.kernel.terms import Symbol
+from certify.kernel.terms import Symbol, Term
 from certify.kernel.work import allowance
 from certify.library import format
 from certify.syntax import blocks, parser
@@ -29,15 +29,23 @@ SOURCE_LIMIT = 16 << 20  # bytes
 _CHAIN = 30  # definitions waiting on each other before a file is read from the top instead
 
 
+class Expected(NamedTuple):
+    """What the source says an entry must be. The header has no tables."""
+
+    header: format.Entry
+    parts: tuple[Term, ...] = ()
+
+
 class Item:
     """A block in its file."""
 
-    __slots__ = ("_declaration", "_statement", "block", "module")
+    __slots__ = ("_declaration", "_statement", "block", "expected", "module")
 
     def __init__(self, module: "Module", block: Block) -> None:
         self.module, self.block = module, block
         self._declaration: Declaration | None = None
         self._statement: Statement | None = None
+        self.expected: Expected | None = None  # once `expectations.expected` has found it
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from certify.kernel.theorem import Premise, Theorem, given
 from certify.library.checking import Library
+from certify.library.expectations import expected
 from certify.library.folders import Folder
 from certify.library.format import Entry
 from certify.library.modules import Item
@@ -45,7 +46,7 @@ class _Borrowing(Library):
         if item is None or item not in self._lent:
             return super().lemma(folder, id)
         self._loans.add(item.key)
-        return given(_LOAN, item.key, self.expected(item).parts[0])
+        return given(_LOAN, item.key, expected(item).parts[0])
 
     def provisional(self, item: Item, statements: bool) -> _Provisional:
         self._loans.clear()

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from textwrap import dedent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from certify.kernel.lock import exclusive
 from certify.kernel.terms import Symbol, Term
 from certify.library import entries
-from certify.library.checking import FAULTS, Library
+from certify.library.checking import Library
+from certify.library.entries import FAULTS
 from certify.library.modules import Item
 from certify.library.results import Result, Verdict
 from certify.syntax import text
 from certify.syntax.declarations import Assertion, Definition
+from certify.syntax.notation import written
 
 
 class Record:
@@ -34,6 +37,8 @@ class Record:
         declaration = self.item.declaration()
         if isinstance(declaration, Assertion | Definition):
             return declaration.source, declaration.notes
+        if self.item.kind == "type":
+            return None, ()
         from certify.laws.certificates import read_block
 
         instance = read_block(self.item.block)
@@ -50,21 +55,21 @@ class Record:
 
 
 class Defined(Record):
-    """A definition. `statement` and `latex` are printed from its symbol."""
+    """A definition or an alias of a type. `statement` and `latex` are printed from its `meaning`."""
 
-    def __init__(self, item: Item, symbol: Symbol) -> None:
+    def __init__(self, item: Item) -> None:
         super().__init__(item)
-        self.name, self.symbol = item.name, symbol
+        self.name, self.meaning = item.name, item.module.meaning(item)
 
     @property
     def statement(self) -> str:
-        return text.definition(self.symbol)
+        return text.definition(self.meaning) if isinstance(self.meaning, Symbol) else text.alias(self.meaning)
 
     @property
     def latex(self) -> str:
         from certify.syntax import latex
 
-        return latex.definition(self.symbol)
+        return latex.definition(self.meaning) if isinstance(self.meaning, Symbol) else latex.alias(self.meaning)
 
     def __str__(self) -> str:
         heading = [f"{self.name}  (a definition in {self.module})", *filter(None, [self.title])]
@@ -124,7 +129,17 @@ class Certificate(Record):
         """The definitions under the statement, at any depth, each before those that it uses first."""
         names = entries.Names(self.item.module, self.line)
         symbols = entries.defined_under(self.term) if self.term else []
-        return tuple(Defined(item, symbol) for symbol in symbols if (item := names.definition(names.stored(symbol))))
+        return tuple(Defined(item) for symbol in symbols if (item := names.definition(names.stored(symbol))))
+
+    @cached_property
+    def types(self) -> tuple[Defined, ...]:
+        """The aliases in the statement and in its definitions."""
+        if self.term is None:
+            return ()
+        uses = [(self.item, self.item.statement().notation)]
+        uses += [(each.item, written[cast(Symbol, each.meaning)].notation) for each in self.definitions]
+        found = (user.module.visible(name, user.block.line) for user, notation in uses for name in notation.aliases)
+        return tuple(Defined(item) for item in dict.fromkeys(chain.from_iterable(found)) if item.kind == "type")
 
     @cached_property
     def steps(self) -> int:
@@ -161,6 +176,7 @@ class Certificate(Record):
         lines = [f"{label}: {value}" for label, values in fields.items() for value in values if value]
         sections = {
             "definitions": "\n".join(definition.statement for definition in self.definitions),
+            "types": "\n".join(alias.statement for alias in self.types),
             f"proof ({self.steps:,} kernel steps)": self.outline or ("found by the provers" if self.steps else ""),
             "cites": "\n".join(self.uses),
             "assumptions, which are not proved": self._titled(self.assumptions),
@@ -194,9 +210,8 @@ def load(library: Library, id: str) -> Certificate:
 
 
 def definitions(library: Library, name: str) -> list[Defined]:
-    """The definitions called `name`, unless that is an ID."""
-    items = [] if library.folder.claim(name) else library.folder.definitions_of(name)
-    return [Defined(item, found) for item in items if isinstance(found := item.module.meaning(item), Symbol)]
+    """The definitions and aliases called `name`, unless that is an ID."""
+    return [] if library.folder.claim(name) else [Defined(item) for item in library.folder.definitions_of(name)]
 
 
 def catalogue(library: Library) -> list[Certificate]:

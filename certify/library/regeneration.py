@@ -10,7 +10,8 @@ import msgspec
 from certify.errors import Failure, InputError, ProofError
 from certify.files import write_atomically
 from certify.library import format, reports
-from certify.library.checking import Fault, Library
+from certify.library.checking import Library
+from certify.library.entries import Fault
 from certify.library.folders import Folder
 from certify.library.modules import CLAIMS, Item, Module, Stored
 from certify.library.renewal import Memory, Renewal, failed_under, named_in

@@ -10,8 +10,9 @@ from certify.errors import Failure, InputError, ProofError, suggestion
 from certify.kernel.errors import RuleError
 from certify.kernel.theorem import Theorem, given
 from certify.library import entries, format
-from certify.library.checking import FAULTS, Library, Outcome, why_missing
-from certify.library.entries import Names, RejectionError
+from certify.library.checking import Library, Outcome, why_missing
+from certify.library.entries import FAULTS, Names, RejectionError
+from certify.library.expectations import expected, readable
 from certify.library.folders import Folder
 from certify.library.format import Entry
 from certify.library.modules import LEMMAS, Item, Module
@@ -116,17 +117,17 @@ class Renewal(Library):
         outcome = super()._attempt(item, entry)
         self.seconds[item] = time.process_time() - self._accounted - start
         self._accounted += self.seconds[item]
-        if outcome.fault and item.kind == "theorem" and item in self._expected:
-            return Outcome(given(FAILED, item.name, self.expected(item).parts[0]), outcome.fault)
+        if outcome.fault and item.kind == "theorem" and item.expected:
+            return Outcome(given(FAILED, item.name, item.expected.parts[0]), outcome.fault)
         return outcome
 
     def _settle(self, item: Item, entry: Entry | None) -> Outcome:
         if item.module.folder not in self._writable:
             return super()._settle(item, entry)
-        header, parts = self.expected(item)
+        header, parts = expected(item)
         if entry is not None:
             with suppress(*FAULTS):
-                if item not in self._wanted or self.readable(item, entry.statement):
+                if item not in self._wanted or readable(item, entry.statement):
                     return self._accept(item, entry, new=False)
                 entry.statement = header.statement
                 return self._accept(item, entry, new=True)

@@ -10,8 +10,8 @@ from certify.kernel.terms import Lam, Term, subterms
 from certify.kernel.theorem import Theorem, cite
 from certify.kernel.types import PROP
 from certify.library import entries, format
-from certify.library.checking import FAULTS, Library, judge
-from certify.library.entries import Names, RejectionError
+from certify.library.checking import Library, judge
+from certify.library.entries import FAULTS, Names, RejectionError
 from certify.library.format import Entry
 from certify.library.results import Result
 from certify.library.shortening import shorten

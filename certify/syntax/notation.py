@@ -1,8 +1,10 @@
 """What a source says about appearance and the kernel forgets: names of bound variables, aliases of types, layout."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from typing import NamedTuple
 
+from certify.errors import InputError
 from certify.kernel.terms import Lam, Symbol, Term, subterms
 from certify.kernel.types import Type
 from certify.syntax.tree import Expression
@@ -35,6 +37,21 @@ class Notation:
         """Note the names that the bound variables of `terms` have now."""
         self.hints.update({term: term.hint for term in subterms(*terms) if isinstance(term, Lam)})
         return self
+
+    def with_aliases_under(self, term: Term) -> "Notation":
+        """A copy that also has the aliases, if they are in force, that the symbols in `term` were defined with."""
+        wider = copy(self)
+        used = [written[part.symbol].notation.aliases for part in subterms(term) if part.symbol in written]
+        inherited = {name: alias for aliases in used for name, alias in aliases.items()}
+        wider.aliases = self.aliases | {name: alias for name, alias in inherited.items() if self.find(name) is alias}
+        return wider
+
+    def find(self, name: str) -> Symbol | Alias | None:
+        """What `name` means where the terms were written, if that is known and not at fault."""
+        try:
+            return self.lookup(name) if self.lookup else None
+        except InputError:
+            return None
 
     def restore(self) -> None:
         """Give the functions their written names again: terms are shared, so a later source may have changed them."""

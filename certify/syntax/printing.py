@@ -49,7 +49,7 @@ def _faithful(
 def expression(term: Term, notation: Notation | None, look: Look = str) -> tuple[Expression, Symbols]:
     return _faithful(
         [term],
-        notation or Notation(),
+        notation.with_aliases_under(term) if notation else Notation(),
         look,
         lambda sugar: sugar.term(term, KNOWN if term.type is PROP else OPEN),
         lambda scope, node: scope.term(node) is term,

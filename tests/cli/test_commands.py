@@ -59,6 +59,26 @@ def test_show(built):
     assert [definition["name"] for definition in shown["definitions"]] == ["quad", "double"]
 
 
+def test_show_explains_the_types_in_a_statement_and_under_it(workspace):
+    source = """
+        type Point = real * real
+        type Path = list(Point)
+        define origin : Path = [(0, 0)]
+        theorem a.same
+          let p = origin
+          show p == origin
+    """
+    workspace.write("a.cert", source)
+    workspace.build()
+    assert "types:\n  type Path = list(Point)\n  type Point = real * real" in workspace.run("show", "a.same").out
+    assert [each["name"] for each in json.loads(workspace.run("show", "--json", "a.same").out)["types"]] == [
+        "Path",
+        "Point",
+    ]
+    assert "type Path = list(Point)" in workspace.run("show", "Path").out
+    assert workspace.run("check", "--json").results["a.same"]["statement"].startswith("forall p : Path,")
+
+
 def test_show_names_assumptions_and_axioms(workspace):
     proof = "proof by a.hard, foundations.exp-tangent(pi)"
     workspace.write("a.cert", f"postulate a.hard\n  show pi > 9\ntheorem a.b\n  show exp(pi) > 10\n{proof}")
