@@ -1,6 +1,6 @@
 """A shortened proof has fewer steps and says no less."""
 
-from certify.kernel.logic import assume, discharge, propagate
+from certify.kernel.logic import apply, assume, discharge, generalize, propagate
 from certify.kernel.symbols import AND, IMPLIES, NOT, OR
 from certify.kernel.terms import var
 from certify.kernel.types import PROP
@@ -33,3 +33,18 @@ def test_a_fact_is_not_replaced_by_one_that_assumes_more():
     proved = propagate(OR(P, NOT(P)), [])
     short = shorten(propagate(AND(assumed.conclusion, proved.conclusion), [assumed, proved]))
     assert not short.hypotheses
+
+
+def test_runs_of_one_rule_become_one_step():
+    x, y = var("x", PROP), var("y", PROP)
+    both = propagate(AND(x, y), [assume(x), assume(y)])
+    general = generalize(generalize(discharge(discharge(both, [y]), [x]), [y]), [x])
+    long = apply(apply(general, [P, Q], [assume(P)]), [], [assume(Q)])
+    short = shorten(long)
+    assert [rules(short).count(rule) for rule in ("discharge", "generalize", "apply")] == [1, 1, 1]
+    assert (short.conclusion, short.hypotheses) == (long.conclusion, long.hypotheses)
+
+
+def test_a_premise_that_the_goal_does_not_need_is_dropped():
+    short = shorten(propagate(OR(P, Q), [assume(R), assume(P)]))
+    assert short.hypotheses == {P}

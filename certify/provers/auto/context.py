@@ -29,6 +29,7 @@ class Workshop:
         self.side = side  # proves a side condition cheaply
         self.proved: dict[int, list[Theorem]] = {}
         self.given_up: set[object] = set()  # the side conditions that a hasty attempt does not try again
+        self.pointwise_premises: dict[Term, Term] = {}  # of the congruence lemma, for each operator
         self.triggers: dict[object, list[Term]] = {}
         self.open: list[object] = []  # the goals being worked on, innermost last
         self.notes: dict[str, tuple[str, Term | None]] = {}  # why a hint did not help, for the error message

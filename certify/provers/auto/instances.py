@@ -123,7 +123,7 @@ class _Enumeration:
 
 def _score(rule: Rule, binding: Binding, index: Index, context: Context) -> int:
     claim = binding.resolve(rule.conclusion)
-    weights = [index.weight(part) for part in dict.fromkeys(closed_applications(claim))]
+    weights = [index.weight(part) for part in closed_applications(claim)]
     premises = [part for premise in rule.premises for part in conjuncts_of(premise)]
     known = sum(meaning(binding.resolve(premise)) in context.known for premise in premises)
     return sum(weight or -1 for weight in weights) + known

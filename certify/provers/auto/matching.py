@@ -5,7 +5,7 @@ A match is only a proposal: the kernel compares the instance with the target whe
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from certify.kernel import symbols as s
@@ -39,21 +39,16 @@ class Binding(NamedTuple):
 
     def resolve(self, pattern: Term) -> Term:
         pattern = _at_types(pattern, tuple(self.types.items())) if self.types else pattern
-        known = {v: self.values[v.name] for v in unknowns_in(pattern) if v.name in self.values}
-        return substitute(pattern, known) if known else pattern
+        known = tuple([(v, self.values[v.name]) for v in unknowns_in(pattern) if v.name in self.values])
+        return _at_values(pattern, known) if known else pattern
 
     def typed(self, pattern: Type, type: Type) -> "Binding | None":
         if pattern is type:
             return self
+        if pattern in self.types:
+            return self if self.types[pattern] is type else None
         if pattern.name.startswith("'?"):
-            known = self.types.get(pattern)
-            return (
-                Binding({**self.types, pattern: type}, self.values)
-                if known is None
-                else self
-                if known is type
-                else None
-            )
+            return Binding({**self.types, pattern: type}, self.values)
         if pattern.name != type.name or not pattern.variables:
             return None
         binding: Binding | None = self
@@ -79,6 +74,11 @@ EMPTY = Binding({}, {})
 @cache
 def _at_types(pattern: Term, types: tuple[tuple[Type, Type], ...]) -> Term:
     return substitute_types(pattern, dict(types))
+
+
+@lru_cache(4096)
+def _at_values(pattern: Term, values: tuple[tuple[Var, Term], ...]) -> Term:
+    return substitute(pattern, dict(values))
 
 
 def match(pattern: Term, target: Term, binding: Binding = EMPTY) -> Iterator[Binding]:

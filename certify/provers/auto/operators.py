@@ -31,14 +31,13 @@ class Operator(NamedTuple):
 
     def guard(self, variable: Var, body: Term, context: Context) -> Term | None:
         """What may be assumed of the variable: that it is in the range, or in the support."""
-        key = ("guard", self.function)
-        if key not in context.memory:
+        premises = context.workshop.pointwise_premises
+        if self.function not in premises:
             claim = self.lemma("congruence", context, body, body).conclusion
             while claim.args[1].symbol is s.IMPLIES:
                 claim = claim.args[1]
-            context.memory[key] = claim.args[0]
-        premise = context.memory[key]
-        pointwise = app(premise.args[0], variable) if isinstance(premise, Term) else s.TRUE
+            premises[self.function] = claim.args[0]
+        pointwise = app(premises[self.function].args[0], variable)
         return pointwise.args[0] if pointwise.symbol is s.IMPLIES else None
 
 

@@ -32,11 +32,12 @@ class Depth(IntEnum):
 
 
 Prove = Callable[[Term, Context, Depth], Theorem | None]
+Stage = Callable[[], Theorem | None]
 _INSTANCES = 8  # of one rule in one round
 _WORK = {Effort.LINEAR: 3_000, Effort.PRODUCTS: 3_000, Effort.FULL: 60_000}
 _SUBGOAL_WORK = 5_000
-_HASTY_WORK = 8_000  # for the ground solver at full effort, at the end of a hasty attempt
-GLANCE = 150  # what a hasty attempt spends on a premise that it may well not need
+_HASTY_WORK = 20_000  # for the ground solver at full effort, at the end of a hasty attempt
+GLANCE = 100  # what a hasty attempt spends on a premise that it may well not need
 
 
 def _is_structural(goal: Term) -> bool:
@@ -88,15 +89,12 @@ class Problem:
             return self._ground(Effort.FULL) or self._as_written(Effort.FULL)
         return None
 
-    def _stages(self) -> list[Callable[[], Theorem | None]]:
+    def _stages(self) -> list[Stage]:
         """The ways to add facts, or to prove the goal outright, in the order in which to try them."""
         if self.depth is not Depth.MAIN:
-            return [
-                self._instantiate,
-                self._signs,
-                *([self._expand, self._pointwise] * bool(self._operators(self.goal))),
-            ]
-        stages = [self._unroll, self._expand, self._pointwise, self._lift, self._signs]
+            inside: list[Stage] = [self._expand, self._pointwise] if self._operators(self.goal) else []
+            return [self._instantiate, self._signs, *inside]
+        stages: list[Stage] = [self._unroll, self._expand, self._pointwise, self._lift, self._signs]
         mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
         stages.insert(2 if mixed else len(stages), self._exchange)
         stages += [] if self.context.hasty else [self._bounds, self._equate]
@@ -132,9 +130,8 @@ class Problem:
         if (goal, effort, len(facts)) in self._tried or (effort > Effort.LINEAR and _is_structural(goal)):
             return None
         self._tried.add((goal, effort, len(facts)))
-        work = _WORK[effort] // (1 if self.depth is Depth.MAIN else 5)
-        if self.context.hasty and effort is Effort.FULL:
-            work = _HASTY_WORK
+        work = _HASTY_WORK if self.context.hasty and effort is Effort.FULL else _WORK[effort]
+        work //= 1 if self.depth is Depth.MAIN else 5
         return self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
 
     def _operators(self, *terms: Term) -> list[tuple[Operator, Term]]:

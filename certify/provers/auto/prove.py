@@ -129,9 +129,9 @@ def _backwards(goal: Term, context: Context, depth: Depth) -> Theorem | None:
     for rule, binding in _concluding(goal, rules, context):
         proofs = []
         for premise in map(binding.resolve, rule.premises):
-            guessed = rule not in context.cited and not is_predicate(premise) and rule.guesses
-            attempt = partial(prove, premise, context, Depth.SIDE)
-            proof = context.workshop.attempt(GLANCE, attempt) if context.hasty and guessed else attempt()
+            brief = context.hasty and rule.guesses and rule not in context.cited and not is_predicate(premise)
+            attempt = partial(side, premise, context)
+            proof = context.workshop.attempt(GLANCE, attempt) if brief else attempt()
             if proof is None and rule in context.cited:
                 if depth is Depth.MAIN:
                     others = context.but(cited=tuple(other for other in context.cited if other.name != rule.name))

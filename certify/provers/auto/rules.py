@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from certify.kernel import symbols as s
 from certify.kernel.definitions import unfold
@@ -124,11 +124,13 @@ def _descend(rule: Rule, unfolds: Callable[[Symbol | None], bool]) -> Iterator[R
             yield from _descend(replace(rule, conclusion=body, path=(*rule.path, UNFOLD)), unfolds)
 
 
-def closed_applications(term: Term) -> Iterator[Term]:
+@cache
+def closed_applications(term: Term) -> list[Term]:
     """The subterms worth matching, outermost first: applications of anything but logic and the ring operations.
 
     Of an application to a bound variable, the part before that variable counts.
     """
+    found = []
     for part in subterms(term):
         if part.symbol is s.DIV and len(part.args) == 2 and not isinstance(part.args[1], Num):
             part = inverse(part.args[1])
@@ -136,14 +138,15 @@ def closed_applications(term: Term) -> Iterator[Term]:
             continue
         count = next((i for i, arg in enumerate(part.args) if arg.loose), len(part.args))
         if count and not part.head.loose and (count == len(part.args) or part.symbol not in s.BUILT_IN.values()):
-            yield app(part.head, *part.args[:count])
+            found.append(app(part.head, *part.args[:count]))
+    return list(dict.fromkeys(found))
 
 
 def triggers(pattern: Term) -> list[Term]:
     """The parts of a pattern to look for in a problem, those that settle the most unknowns first."""
     found = [
         part
-        for part in dict.fromkeys(closed_applications(pattern))
+        for part in closed_applications(pattern)
         if unknowns_in(part) and not (isinstance(part.head, Var) and part.head.name[0] == "?")
     ]
     return sorted(found, key=lambda part: (part.symbol in ARITHMETIC, -len(unknowns_in(part))))

@@ -22,6 +22,7 @@ from certify.provers.expressions import replace
 
 _UNROLLED = 8  # a recursion on a larger numeral unfolds only when asked
 _PASSES = 400
+_NESTING = 12  # of parts that are simplified by themselves
 
 
 class Simplifier:
@@ -31,13 +32,14 @@ class Simplifier:
         self.context, self.linear = context, linear
         self._redexes: dict[Term, tuple[Theorem, ...]] = {}
         self._results: dict[Term, Theorem | None] = {}
+        self._nesting = 0
 
     def equation(self, term: Term) -> Theorem | None:
         """`term == ` its simplest form, or None if that is the term itself."""
         if term not in self._results:
             steps: list[Theorem] = []
             current, seen = term, {term}
-            while len(steps) < _PASSES and (equations := self._outermost(current)):
+            while len(steps) < _PASSES and (equations := self._pass(current)):
                 self.context.search.spend(2)
                 step = equations[0] if equations[0].conclusion.args[0] is current else _rewritten(current, equations)
                 current = step.conclusion.args[1]
@@ -47,6 +49,29 @@ class Simplifier:
                 seen.add(current)
             self._results[term] = chain(steps[0], steps[1:]) if len(steps) > 1 else next(iter(steps), None)
         return self._results[term]
+
+    def _pass(self, term: Term) -> tuple[Theorem, ...]:
+        """The equations to rewrite with next. Parts that nothing around them can act on are simplified to the end."""
+        if not self._is_inert(term) or self._nesting >= _NESTING:
+            return self._outermost(term)
+        self._nesting += 1
+        try:
+            return tuple(filter(None, map(self.equation, self._parts(term))))
+        finally:
+            self._nesting -= 1
+
+    def _is_inert(self, term: Term) -> bool:
+        if term.symbol in ARITHMETIC:
+            return not self.context.rewriting
+        return term.symbol in LOGIC and term.symbol not in QUANTIFIERS
+
+    def _parts(self, term: Term) -> list[Term]:
+        parts, pending = {}, [term]
+        while pending:
+            if (part := pending.pop()) not in parts:
+                parts[part] = self._is_inert(part)
+                pending += reversed(part.args) if parts[part] else ()
+        return [part for part, inert in parts.items() if not inert]
 
     def _outermost(self, term: Term) -> tuple[Theorem, ...]:
         found = self._redexes.get(term)
@@ -107,6 +132,8 @@ class Simplifier:
         return equation and (equation if len(term.args) == count else rewrite(term, [equation]))
 
     def _decide(self, condition: Term, yes: Term, no: Term) -> Theorem | None:
+        if is_numeric(yes) and abs(meaning(condition)) == TRUTH:
+            return same(s.IF(condition, yes, no), yes if meaning(condition) == TRUTH else no)
         for claim, lemma in ((condition, "if-true"), (negate(condition), "if-false")):
             if proof := trivially(claim) if meaning(claim) == TRUTH else self.context.recall(claim):
                 return self.context.search.use(f"foundations.{lemma}", condition, yes, no, proof)
@@ -168,6 +195,8 @@ def _branch(term: Term, subject: Term, context: Context, *, later: bool) -> Theo
     before = s.SUB(subject, number(1, INT))
     step = replace(step, {before: tidy(before)})
     lemma, claim = ("if-false", s.NOT(condition)) if later else ("if-true", condition)
+    if is_numeric(term) and meaning(claim) == TRUTH:
+        return restate(equation, s.EQ(term, step if later else base))
     proof = context.side(claim)
     return proof and chain(equation, [context.search.use(f"foundations.{lemma}", condition, base, step, proof)])
 

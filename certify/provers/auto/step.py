@@ -54,7 +54,10 @@ def start(lemma: Callable[[str], Theorem], automatic: Iterable[tuple[str, Sequen
 
 
 def prove_step(goal: Term, context: Context, hints: Hints, effort: Effort, *, hasty: bool = False) -> Theorem | None:
-    """Try the step without rewriting by the cited equations, and then with."""
+    """Try the step without rewriting by the cited equations, and then with.
+
+    A `hasty` attempt proves nearly every step of a written proof, and fails much sooner than a thorough one.
+    """
     workshop = context.workshop
     workshop.notes.clear()
     workshop.search.notes.clear()

@@ -3,15 +3,18 @@
 from functools import cache, partial
 
 from certify.kernel import symbols as s
-from certify.kernel.logic import chain, rewrite
+from certify.kernel.logic import chain, propagate, rewrite
 from certify.kernel.normal import is_numeric
 from certify.kernel.terms import Lam, Term, app, number
 from certify.kernel.theorem import Theorem
+from certify.kernel.types import REAL
 from certify.provers.derived import negate
 from certify.provers.expressions import value_of
 from certify.provers.ground.equality import replaced
 from certify.provers.ground.solver import Solver
-from certify.provers.search import ExhaustedError, Search
+from certify.provers.search import ExhaustedError, MissingLemmaError, Search
+
+_SUMMARIES: dict[object, str] = {s.ABS: "algebra.abs", s.MIN: "algebra.min", s.MAX: "algebra.max"}
 
 
 @cache
@@ -37,8 +40,20 @@ def branches(conditional: Term) -> tuple[Term, Term, Term]:
     return (s.LE(x, y), x, y) if symbol is s.MIN else (s.LE(x, y), y, x)
 
 
+def _summary(conditional: Term, search: Search) -> Theorem | None:
+    """The bounds and the cases of a real `abs`, `min` or `max`, unless the library has yet to prove them."""
+    if conditional.symbol not in _SUMMARIES or conditional.type is not REAL:
+        return None
+    try:
+        return search.use(_SUMMARIES[conditional.symbol], *conditional.args)
+    except MissingLemmaError:
+        return None
+
+
 def resolve(conditional: Term, holds: bool, case: Theorem, search: Search) -> Theorem:
     """`conditional == its value`, from a proof of its condition or of the negation."""
+    if summary := _summary(conditional, search):
+        return propagate(s.EQ(conditional, branches(conditional)[1 if holds else 2]), [summary, case])
     steps = [search.use("foundations.if-true" if holds else "foundations.if-false", *branches(conditional), case)]
     symbol, args = conditional.symbol, conditional.args
     if symbol is s.ABS:
@@ -70,6 +85,8 @@ def bound_conditionals(solver: Solver) -> None:
 
 
 def _by_cases(bound: Term, search: Search) -> Theorem:
+    if summary := _summary(bound.args[0], search):
+        return propagate(bound, [summary])
     proof = Solver(bound, (), search).run([lambda solver: split_on(solver, bound.args[0])])
     if proof is None:
         raise ExhaustedError
