@@ -68,8 +68,8 @@ def protect_sources(path: Path) -> None:
             raise InputError(f"{clash}; name a new file", shown(path))
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace `path` by `data`. A crash or a full disk leaves the old file whole."""
+def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replace `path` by `data`. A crash or a full disk leaves the old file whole; if `durable`, so does a power cut."""
     require_folder(path)
     target = Path(os.path.realpath(path))
     if os.path.exists(path) and not os.path.isfile(path):
@@ -79,8 +79,9 @@ def write_atomically(path: Path, data: bytes) -> None:
         try:
             with scratch.open("wb") as stream:
                 stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
+                if durable:
+                    stream.flush()
+                    os.fsync(stream.fileno())
             if target.exists():
                 scratch.chmod(target.stat().st_mode)
             scratch.replace(target)

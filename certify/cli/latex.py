@@ -8,12 +8,10 @@ from certify.cli import options
 from certify.cli.output import count, say, say_json, warn
 from certify.errors import InputError
 from certify.files import read_bytes, write_atomically
-from certify.library import records
 from certify.library.results import exit_status
-from certify.publish.documents import SIZE_LIMIT, SUFFIXES, Document, documents_in
-from certify.publish.latex_package import HEADING, package
-from certify.publish.links import Checker, Checkers, Finding
-from certify.publish.subjects import Finder, Subject
+from certify.publish.documents import SIZE_LIMIT
+from certify.publish.latex_package import HEADING, findings, package
+from certify.publish.subjects import Subject
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,25 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def _findings(targets: list[str], library: str | None) -> list[tuple[str, Finding]]:
-    """What the targets cite, each with its place."""
-    finder = Finder.here(library)
-    words = [word for word in targets if not (os.path.isdir(word) or word.lower().endswith(SUFFIXES))]
-    paths, errors = documents_in(word for word in targets if word not in words)
-    if errors:
-        raise errors[0]
-    checker, checkers = Checker(finder), Checkers(library)
-    subjects = [finder.named(word) for word in words] if targets else records.catalogue(finder.library)
-    findings = [(subject.id, checker.judge(subject, None)) for subject in subjects]
-    for document in map(Document, paths):
-        checker = checkers.of(document.path)
-        findings += [
-            (f"{document.file}:{mention.line}: {mention.id}", checker.check(mention.id, mention.pin))
-            for mention in document.mentions()
-        ]
-    return findings
-
-
 def run(arguments: argparse.Namespace) -> int:
     out = Path(arguments.out)
     old = read_bytes(out, SIZE_LIMIT).replace(b"\r\n", b"\n") if os.path.isfile(out) else None
@@ -53,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("this file was not written by `certify latex`; name another with --out", str(out))
     subjects: dict[str, Subject] = {}
     failed = False
-    for place, finding in _findings(arguments.targets, arguments.library):
+    for place, finding in findings(arguments.targets, arguments.library):
         if finding.subject and finding.current:
             subjects[finding.subject.id] = finding.subject
         if finding.status != "ok":

@@ -8,6 +8,7 @@ from certify.errors import InputError
 from certify.files import require_folder
 from certify.laws.api import law
 from certify.laws.budget import DEFAULT_STATES
+from certify.laws.instance import ENVIRONMENTS, POLICIES
 from certify.laws.reals import Undecided
 
 
@@ -21,7 +22,10 @@ def _positive(text: str) -> int:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("instance", type=Path, metavar="INSTANCE.toml")
+    parser.add_argument(
+        "instance", type=Path, metavar="INSTANCE.toml", help="holds a horizon, an [environment] and a [policy]"
+    )
+    parser.epilog = f"environments: {', '.join(ENVIRONMENTS)}. policies: {', '.join(POLICIES)}. {parser.epilog}"
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print one JSON document")
     form.add_argument("--csv", action="store_true", help="print the histories as CSV; implies --histories")

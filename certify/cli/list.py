@@ -7,6 +7,7 @@ from certify.cli.output import say, say_json, warn
 from certify.errors import InputError, suggestion
 from certify.library import Library
 from certify.library.records import Certificate
+from certify.publish.subjects import Finder, Subject
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,17 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def _read(library: Library, ids: list[str]) -> tuple[list[Certificate], list[InputError]]:
+def _read(library: Library, ids: list[str]) -> tuple[list[Subject], list[InputError]]:
     modules = library.folder.modules.values()
     errors = [module.error for module in modules if module.error]
     errors += [item.error(item.block.problem) for module in modules for item in module.items if item.kind == "error"]
-    certificates = []
+    certificates: list[Subject] = []
     for id in ids:
         try:
             certificates.append(Certificate(library, library.item(id)))
         except InputError as error:
             errors.append(error)
-    return certificates, errors
+    return [*certificates, *Finder(library).standalone()], errors
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -48,6 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
             say(f"  {entry.id:<{width}}  {kind}{entry.title}".rstrip())
     for error in errors:
         warn(f"error: {error}")
-    if not found:
-        warn(f"no certificate matches{suggestion(' '.join(words), ids)}" if words else "the folder has no certificate")
+    if not found and not words:
+        warn("the folder has no certificate")
+    elif not found:
+        wider = "; --all searches the bundled library too" if library.folder.parent and not arguments.all else ""
+        warn(f"no certificate matches{suggestion(' '.join(words), ids) or wider}")
     return 2 if errors else 0 if found else 1

@@ -2,6 +2,7 @@
 
 import argparse
 
+from certify.cli import options
 from certify.cli.output import say, say_json
 from certify.provers.claims import api
 
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"then answer unknown (default {api.TIMEOUT:g}; {api.SEARCH_TIMEOUT:g} with --best or --from)",
     )
     add("--out", metavar="FILE", help="write the certificate of the proof or of the refutation")
-    add("--json", action="store_true", help="print one JSON document")
+    options.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -65,7 +65,9 @@ def law(
         policy = {"kind": policy} if isinstance(policy, str) else policy
         fields = Field({**fields.value, "policy": policy}, (), fields.origin)
     budget = Budget(max_states, progress)
-    result = solve(read_instance(fields), budget, histories=histories, curves=curves, worst_case=worst_case)
+    result = solve(
+        read_instance(fields), budget, histories=histories, growth=curves, tails=curves, worst_case=worst_case
+    )
     if out is not None:
         _write(result, Path(out), max_states)
     return result

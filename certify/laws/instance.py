@@ -1,7 +1,6 @@
 """Reading an instance: the kinds of environment and policy, and which of them go together."""
 
 from collections.abc import Mapping
-from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from certify.laws.environments import Bayesian, Beta, Environment, Independent, 
 from certify.laws.fields import Field, show
 from certify.laws.policies import bayes, counting, weights
 from certify.laws.policies.base import Blind, Policy
-from certify.laws.reals import ZERO, Exact, Real, compare
+from certify.laws.reals import ZERO, Exact, Real, ascending, compare
 
 MAX_FILE_BYTES = 4_000_000
 MAX_HORIZON = 1_000_000
@@ -112,7 +111,7 @@ def _check_rewards(place: Field, *environments: Environment) -> None:
     """Histories are matched by the normal forms of their rewards, so different forms must be different numbers."""
     rewards = dict.fromkeys(reward for environment in environments for reward in environment.support)
     if any(isinstance(reward, Real) for reward in rewards):
-        for low, high in pairwise(place.attempt(lambda: sorted(rewards, key=cmp_to_key(compare)))):
+        for low, high in pairwise(place.attempt(lambda: ascending(rewards))):
             if compare(low, high) == 0:
                 place.fail(
                     f"the reward {show(low if isinstance(low, fmpq) else high)} is written in two ways; keep to one"

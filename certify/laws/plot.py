@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 from certify.errors import InputError
 from certify.files import write_atomically
@@ -33,9 +33,9 @@ def format_of(path: Path) -> str:
     return suffix
 
 
-def save_plot(law: Law, path: Path, bounds: Bounds | None = None) -> None:
+def save_plot(law: Law, path: str | Path, bounds: Bounds | None = None) -> None:
     """Write the figure of a law that was computed with `curves=True`."""
-    write_atomically(path, render(law, format_of(path), bounds))
+    write_atomically(Path(path), _render(law, format_of(Path(path)), bounds))
 
 
 def inline_svg(exact: Points, bounds: Sequence[Points], *, tail: bool = False) -> str:
@@ -44,27 +44,28 @@ def inline_svg(exact: Points, bounds: Sequence[Points], *, tail: bool = False) -
     It is transparent and its ink is the page's text colour. It has no legend; the bounds take `BOUND_COLOURS` in turn.
     """
     with _figure((5.2, 3.3), {"svg.fonttype": "none", "svg.hashsalt": repr(exact), "font.size": 12}) as figure:
-        axes = figure.subplots()
+        axes = figure.add_axes((0.16, 0.17, 0.82, 0.78))
         if tail:
             axes.step(*zip(*exact, strict=True), color=EXACT_COLOUR, where="pre")
             axes.set(xlabel="r", ylabel="P(regret ≥ r)")
         else:
             _draw_growth(axes, exact)
-        for points, colour in zip(bounds, cycle(BOUND_COLOURS)):
-            marker = "D" if len(points) == 1 else ""
-            axes.plot(*zip(*points, strict=True), color=colour, linestyle="--", marker=marker)
+        for bound, colour in zip(bounds, cycle(BOUND_COLOURS)):
+            marker = "D" if len(bound) == 1 else ""
+            axes.plot(*zip(*bound, strict=True), color=colour, linestyle="--", marker=marker)
         text = _saved(figure, "svg", transparent=True).decode()
     return text[text.index("<svg") :].replace(_INK, "currentColor")
 
 
-def render(law: Law, format: str, bounds: Bounds | None = None) -> bytes:
+def _render(law: Law, format: str, bounds: Bounds | None = None) -> bytes:
     """The figure's file: the distribution of the regret, and to its right the growth of its expectation."""
     with _figure((10, 3.8), {"svg.hashsalt": law.title}) as figure:
+        figure.set_layout_engine("constrained")
         left, right = figure.subplots(1, 2)
         _draw_distribution(left, law)
-        growth = curves(law)[1]
+        growth = points(law.growth)
         _draw_growth(right, growth)
-        rounds = [t for t, _ in growth[1:]]
+        rounds = [int(t) for t, _ in growth[1:]]
         for (label, bound), colour in zip((bounds or {}).items(), cycle(BOUND_COLOURS)):
             right.plot(rounds, [bound(t) for t in rounds], color=colour, linestyle="--", label=label)
         if bounds:
@@ -81,7 +82,7 @@ def _figure(size: tuple[float, float], style: dict[Any, Any]) -> Iterator[Any]:
     style |= dict.fromkeys(("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), _INK)
     style |= {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}
     with rc_context(style):
-        yield Figure(figsize=size, dpi=150, layout="constrained")
+        yield Figure(figsize=size, dpi=150)
 
 
 def _saved(figure: Any, format: str, *, transparent: bool = False) -> bytes:
@@ -90,15 +91,15 @@ def _saved(figure: Any, format: str, *, transparent: bool = False) -> bytes:
     return stream.getvalue()
 
 
-def curves(law: Law) -> tuple[list[tuple[float, float]], list[tuple[int, float]]]:
-    """The tail function of the regret, and the growth of its expectation."""
-    if law.tails is None or law.growth is None:
+def points(curve: Sequence[tuple[SupportsFloat, SupportsFloat]] | None) -> list[tuple[float, float]]:
+    """A law's `growth` or `tails`, as floats."""
+    if curve is None:
         raise ValueError("the law was computed without curves=True")
-    return [(float(r), float(p)) for r, p in law.tails], [(t, float(regret)) for t, regret in law.growth]
+    return [(float(x), float(y)) for x, y in curve]
 
 
 def _draw_distribution(axes: Any, law: Law) -> None:
-    tails, growth = curves(law)
+    tails, growth = points(law.tails), points(law.growth)
     if law.instance.environment.kind == "beta":
         axes.plot(*zip(*tails, strict=True), color=EXACT_COLOUR)
         axes.set(xlabel="r", ylabel="P(regret ≥ r)")

@@ -8,7 +8,7 @@ any other difference comes from a ball, and where no ball shows it the compariso
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cmp_to_key
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -319,6 +319,11 @@ def sign(x: Exact | int) -> int:
 def compare(x: Exact | int, y: Exact | int) -> int:
     """The sign of `x - y`."""
     return sign(x - y)
+
+
+def ascending(numbers: Iterable[Exact]) -> list[Exact]:
+    """The numbers, from the smallest."""
+    return sorted(numbers, key=cmp_to_key(compare))
 
 
 def first_largest(numbers: Iterable[Exact]) -> int:

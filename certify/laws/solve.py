@@ -1,8 +1,8 @@
 """Answers an instance's queries, at rising precision until every enclosure is tight."""
 
 from collections.abc import Iterator, Sequence
-from functools import cmp_to_key
 from itertools import accumulate
+from typing import cast
 
 from flint import ctx, fmpq
 
@@ -12,7 +12,7 @@ from certify.laws.budget import Budget
 from certify.laws.engines.walk import Enumerator
 from certify.laws.environments import Bayesian, Beta, Independent
 from certify.laws.instance import Instance
-from certify.laws.reals import ZERO, Exact, Mass, NoValue, Undecided, compare
+from certify.laws.reals import ZERO, Exact, Mass, NoValue, Undecided, ascending
 from certify.laws.result import Law
 from certify.laws.values import Value
 
@@ -26,13 +26,14 @@ def solve(
     budget: Budget,
     *,
     histories: bool = False,
-    curves: bool = False,
+    growth: bool = False,
+    tails: bool = False,
     worst_case: bool = False,
     precisions: Sequence[int] = PRECISIONS,
 ) -> Law:
-    """The law of `instance`. `curves` asks for the regret's growth and its whole tail function."""
+    """The law of `instance`. `growth` asks for the expected regret by rounds, and `tails` for its tail function."""
     try:
-        law = _refine(instance, budget, histories, curves, precisions)
+        law = _refine(instance, budget, precisions, histories, growth, tails)
         if worst_case:
             from certify.laws.worst_case import worst_case as search
 
@@ -45,12 +46,16 @@ def solve(
     return law
 
 
-def _refine(instance: Instance, budget: Budget, histories: bool, curves: bool, precisions: Sequence[int]) -> Law:
+def _refine(
+    instance: Instance, budget: Budget, precisions: Sequence[int], histories: bool, growth: bool, tails: bool
+) -> Law:
+    if instance.symbols and (growth or tails):
+        instance.fields["environment"].fail("a plot needs numbers, not symbols, for the means")
     for precision in precisions:
         if precision > precisions[0] and budget.peak * precision > _BITS_A_STATE * budget.limit:
             break
         with ctx.workprec(precision):
-            law = _symbolic(instance, budget, curves) if instance.symbols else _numeric(instance, budget, curves)
+            law = _symbolic(instance, budget) if instance.symbols else _numeric(instance, budget, growth, tails)
             if histories:
                 from certify.laws.histories import list_histories
                 from certify.laws.symbolic import rational_only
@@ -71,27 +76,29 @@ def _values(law: Law) -> Iterator[Value]:
     return (value for value in candidates if isinstance(value, Value))
 
 
-def _symbolic(instance: Instance, budget: Budget, curves: bool) -> Law:
+def _symbolic(instance: Instance, budget: Budget) -> Law:
     from certify.laws.symbolic import symbolic_moments
 
-    if curves or not isinstance(instance.environment, Independent):
-        instance.fields["environment"].fail("a plot needs numbers, not symbols, for the means")
     law = Law(instance)
-    law.expected_regret, law.expected_reward, law.expected_pulls = symbolic_moments(
-        instance, instance.environment, budget
-    )
+    environment = cast(Independent, instance.environment)  # Only Bernoulli means can be symbols.
+    law.expected_regret, law.expected_reward, law.expected_pulls = symbolic_moments(instance, environment, budget)
     return law
+
+
+def plotted_rounds(horizon: int) -> list[int]:
+    """The rounds at which the regret's growth is computed."""
+    return sorted({horizon * i // _CURVE_POINTS for i in range(_CURVE_POINTS + 1)})
 
 
 def _amount(number: Mass) -> Value:
     return Value(number, nonnegative=True)
 
 
-def _numeric(instance: Instance, budget: Budget, curves: bool) -> Law:
+def _numeric(instance: Instance, budget: Budget, growth: bool, tails: bool) -> Law:
     law, n, environment = Law(instance), instance.horizon, instance.environment
     enumerator = queries.enumerator_for(instance, budget)
-    checkpoints = sorted({n * i // _CURVE_POINTS for i in range(_CURVE_POINTS + 1)}) if curves else [n]
-    if instance.threshold is not None or curves:
+    checkpoints = plotted_rounds(n) if growth else [n]
+    if instance.threshold is not None or tails:
         enumerator.expect_regrets()
     if instance.threshold is not None:  # The larger passes come first, so that the budget refuses early.
         law.tail = _amount(queries.tail(enumerator, instance.threshold))
@@ -107,8 +114,9 @@ def _numeric(instance: Instance, budget: Budget, curves: bool) -> Law:
         from certify.laws.information import information_ratios
 
         law.information_ratio = [_amount(x) for x in information_ratios(instance.policy, environment, n, budget)]
-    if curves:
+    if growth:
         law.growth = [(t, Value(queries.expected_regret(instance, moments, t))) for t in checkpoints]
+    if tails:
         law.tails = [(Value(regret), _amount(chance)) for regret, chance in _tails(enumerator)]
     return law
 
@@ -121,5 +129,5 @@ def _tails(enumerator: Enumerator) -> list[tuple[Exact, Mass]]:
     masses: dict[Exact, Mass] = {}
     for regret, mass in enumerator.regrets():
         masses[regret] = masses.get(regret, ZERO) + mass
-    falling = sorted(masses, key=cmp_to_key(compare), reverse=True)
+    falling = ascending(masses)[::-1]
     return list(zip(falling, accumulate(masses[regret] for regret in falling), strict=True))[::-1]

@@ -9,8 +9,6 @@ from certify.library.results import Result
 from certify.publish import tex
 from certify.publish.subjects import Subject, pin
 
-__all__ = ["FORMATS", "Citation", "address", "caveat", "citation", "page", "pin", "site_address"]
-
 
 class Citation(str):
     """The text to paste into a document, with the `id`, the `pin` and the `result` of the check behind it."""
@@ -104,10 +102,6 @@ def citation(subject: Subject, format: str = "markdown", url: str | None = None)
     pinned = pin(subject)
     token, link = f"cert:{subject.id}@{pinned}", address(url, subject.id) if url else None
     cited = Citation(FORMATS[format](subject, token, link))
-    cited.id, cited.pin, cited.result, cited._markdown = (
-        subject.id,
-        pinned,
-        subject.result,
-        _markdown(subject, token, link),
-    )
+    cited.id, cited.pin, cited.result = subject.id, pinned, subject.result
+    cited._markdown = _markdown(subject, token, link)
     return cited

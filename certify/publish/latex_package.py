@@ -1,16 +1,38 @@
 """The LaTeX package: the macros of `macros.tex`, and an entry for each checked statement."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from certify.publish import tex
 from certify.publish.citations import caveat, citation, page, site_address
-from certify.publish.subjects import Subject, symbols_under
+from certify.publish.documents import SUFFIXES, Document, documents_in
+from certify.publish.links import Checker, Checkers, Finding
+from certify.publish.subjects import Finder, Subject, symbols_under
 from certify.syntax import latex
 
 HEADING = "% Written by `certify latex` from checked statements. Do not edit.\n"
 _UNBROKEN = re.compile(r"\d{20}(?=\d)")
+
+
+def findings(targets: list[str], library: str | None) -> list[tuple[str, Finding]]:
+    """What the targets name or cite, each with its place; without targets, all of the library."""
+    finder = Finder.here(library)
+    words = [word for word in targets if not (os.path.isdir(word) or word.lower().endswith(SUFFIXES))]
+    paths, errors = documents_in(word for word in targets if word not in words)
+    if errors:
+        raise errors[0]
+    checker, checkers = Checker(finder), Checkers(library)
+    subjects = [finder.named(word) for word in words] if targets else Finder(finder.library).everything()
+    found = [(subject.id, checker.judge(subject, None)) for subject in subjects]
+    for document in map(Document, paths):
+        checker = checkers.of(document.path)
+        found += [
+            (f"{document.file}:{mention.line}: {mention.id}", checker.check(mention.id, mention.pin))
+            for mention in document.mentions()
+        ]
+    return found
 
 
 def _display(formula: str) -> str:

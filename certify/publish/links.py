@@ -35,7 +35,6 @@ class Checker:
     def __init__(self, finder: Finder, *, require_pins: bool = False) -> None:
         self.finder, self._require_pins = finder, require_pins
         self._findings: dict[tuple[str, str | None], Finding] = {}
-        self._pins: dict[Subject, str] = {}
         self._unknown = 0
 
     def check(self, id: str, pinned: str | None) -> Finding:
@@ -55,7 +54,7 @@ class Checker:
         """Check the certificate, and then the pin."""
         if subject.result.verdict == "rejected":
             return Finding("rejected", subject.result.why, subject)
-        current = self._pins.get(subject) or self._pins.setdefault(subject, pin(subject))
+        current = pin(subject)
         if pinned is None and self._require_pins:
             return Finding("unpinned", "it has no pin", subject, current)
         if pinned is not None and pinned != current:

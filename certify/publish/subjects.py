@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from textwrap import indent
 
@@ -17,6 +17,7 @@ from certify.library.results import Result
 from certify.library.selection import Selection, is_certificate
 from certify.syntax import text
 
+LOOSE = "claims"  # the heading of the files that have no source
 _PREFIXES = ("claim", "law")
 
 
@@ -30,7 +31,8 @@ def _is_law(data: bytes) -> bool:
 class CertificateFile:
     """A certificate with no source. Its ID is `claim.` or `law.`, and the name of the file."""
 
-    title, source = "", None
+    title, source, line = "", None, None
+    module = LOOSE
 
     def __init__(self, path: Path) -> None:
         self.path, self.file = path, shown(path)
@@ -81,6 +83,7 @@ def symbols_under(subject: Subject) -> list[Symbol]:
     return entries.defined_under(subject.term) if subject.term else []
 
 
+@lru_cache(maxsize=256)
 def pin(subject: Subject) -> str:
     """The pin of the statement. It says nothing of the verdict; a source that cannot be read raises `InputError`."""
     from certify.publish import pins
@@ -129,6 +132,10 @@ class Finder:
     def standalone(self) -> list[CertificateFile]:
         """Every certificate file under the folders whose ID is not taken in the library."""
         return [file for name in self._files for file in self._named(name) if not self.library.folder.claim(file.id)]
+
+    def everything(self) -> list[Subject]:
+        """The library's own certificates, and then those files."""
+        return [*records.catalogue(self.library), *self.standalone()]
 
     def candidates(self, id: str) -> list[Subject]:
         """All that has this ID. Only files can be several."""

@@ -47,7 +47,14 @@ def test_list(built):
     assert list(built.run("list", "--json").results) == ["base.double", "base.square", "top.quad"]
     assert list(built.run("list", "--json", "doubling", "AGAIN").results) == ["top.quad"]
     assert "[axiom]" in built.run("list", "--all", "foundations.fst").out
-    assert built.run("list", "zebra").status == 1
+    run = built.run("list", "zebra")
+    assert run.status == 1 and "--all" in run.err
+
+
+def test_files_without_a_source_are_listed_and_typeset(built):
+    assert certify.prove("x^2 >= 0", out="certificates/step.json")
+    assert "claims\n  claim.step" in built.run("list").out
+    assert "claim.step" in json.loads(built.run("latex", "--json").out)["ids"]
 
 
 def test_show(built):

@@ -162,6 +162,9 @@ def test_a_faulty_source_gets_advice(workspace, source, advice):
         ("= 3", "= 2.5", "a whole number from 0"),
         ('"greedy"', '"exp3"\neta = "1/sqrt(n)"', "write its value out"),
         ('"greedy"', '"exp3"\n"η" = 1', "policy.η"),
+        ('"greedy"', '"exp3"\nη = 1', "Latin letters"),
+        (GREEDY, GREEDY.removeprefix("horizon = 3") + "horizon = 3", "belongs at the top"),
+        (GREEDY, 'horizon = 3\npolicy = "ucb1"', '{ kind = "ucb1" }'),
     ],
 )
 def test_a_faulty_instance_gets_advice(old, new, advice):

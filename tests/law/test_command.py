@@ -8,7 +8,7 @@ import pytest
 
 from certify.cli import run
 from certify.laws.api import law
-from certify.laws.plot import BOUND_COLOURS, curves, inline_svg, render
+from certify.laws.plot import BOUND_COLOURS, inline_svg, points, save_plot
 
 GOOD = """horizon = 4
 threshold = "1/5"
@@ -61,13 +61,14 @@ def test_plots(command, tmp_path, name, start):
 
 
 def test_a_figure_for_a_page_takes_its_ink_from_the_page():
-    svg = inline_svg(curves(law(GOOD, curves=True))[1], [[(1, 1), (4, 2)]])
+    svg = inline_svg(points(law(GOOD, curves=True).growth), [[(1, 1), (4, 2)]])
     assert svg.startswith("<svg") and "currentColor" in svg and BOUND_COLOURS[0] in svg
 
 
-def test_a_label_is_not_read_as_markup():
-    svg = render(law(GOOD, curves=True), "svg", {"<script>$x--></script>": lambda t: t**0.5})
-    assert b"<script" not in svg
+def test_a_label_is_not_read_as_markup(tmp_path):
+    save_plot(law(GOOD, curves=True), str(tmp_path / "p.svg"), {"<script>$x--></script>": lambda t: t**0.5})
+    svg = (tmp_path / "p.svg").read_text(encoding="utf-8")
+    assert "&lt;script" in svg and "<script" not in svg
 
 
 def test_files_as_people_save_them(command):

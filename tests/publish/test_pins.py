@@ -4,7 +4,7 @@ import pytest
 
 import certify
 from certify.library import Library, records
-from certify.publish.citations import pin
+from certify.publish.subjects import pin
 
 SOURCE = """
 define twice(x : real) : real = 2*x

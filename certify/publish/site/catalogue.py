@@ -20,14 +20,13 @@ from certify.library.modules import CLAIMS, SOURCE_LIMIT, Item, Module
 from certify.library.records import Certificate
 from certify.library.results import Result
 from certify.publish import citations
-from certify.publish.subjects import CertificateFile, Finder, Subject
+from certify.publish.subjects import LOOSE, CertificateFile, Finder, Subject
 from certify.syntax.notation import Statement
 
 SETTINGS = "catalogue.toml"
-_LOOSE = "claims"  # the topic of the files that have no source
 
 
-def slug(name: str) -> str:
+def _page_name(name: str) -> str:
     """A file name for `name` that needs no quoting, and that no other name has, even where case is ignored."""
     if re.fullmatch(r"[a-z0-9][a-z0-9-]*(/[a-z0-9-]+)*", name) and len(name) < 100:
         return name.replace("/", ".")
@@ -54,7 +53,7 @@ class Topic:
 
     @property
     def address(self) -> str:
-        return f"topic/{'bundled_' * self.borrowed}{slug(self.name)}.html"
+        return f"topic/{'bundled_' * self.borrowed}{_page_name(self.name)}.html"
 
     @cached_property
     def headlines(self) -> list["Entry"]:
@@ -76,7 +75,7 @@ class Chapter:
 
     @property
     def address(self) -> str:
-        return f"file/{'bundled_' * self.topic.borrowed}{slug(self.module.name)}.html"
+        return f"file/{'bundled_' * self.topic.borrowed}{_page_name(self.module.name)}.html"
 
     @cached_property
     def summary(self) -> str:
@@ -191,7 +190,7 @@ class Catalogue:
         return self._list(self._of[item])
 
     def _add_file(self, file: CertificateFile) -> None:
-        topic = self._topic(self.folder, _LOOSE)
+        topic = self._topic(self.folder, LOOSE)
         self._list(Entry(file.id, None, file, file.result, topic, citations.page(file.id)))
 
     def _list(self, entry: Entry) -> Entry:
@@ -277,11 +276,11 @@ def _read_settings(folder: Folder) -> Field:
     settings = read_toml(path) if path.exists() else Field({})
     settings.allow(("title", "summary", "topics"))
     if "topics" in settings:
-        settings["topics"].allow({name.partition("/")[0] for name in folder.modules} | {_LOOSE})
+        settings["topics"].allow({name.partition("/")[0] for name in folder.modules} | {LOOSE})
     for name, topic in _topics_in(settings).items():
         topic.allow(("title", "summary", "headlines"))
         for id in topic["headlines"].items() if "headlines" in topic else ():
             item = folder.claim(id.text())
-            if name != _LOOSE and not (item and item.module.name.partition("/")[0] == name):
+            if name != LOOSE and not (item and item.module.name.partition("/")[0] == name):
                 id.fail(f"the topic {name} has no certificate {id.text():.200}")
     return settings

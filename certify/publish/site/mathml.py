@@ -23,6 +23,7 @@ _NARROW = 24  # characters that fit the narrowest line, and are never cut
 _NESTING = 7  # of boxes
 _DEPTH = 200  # of elements; browsers rearrange what lies far deeper
 _OPENING, _CLOSING = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉")
+_BRACKETS = _OPENING | _CLOSING
 _QUAD = "quad"
 # Where to cut, from the loosest level to the tightest: the signs, and whether they stay with what comes before them.
 _CUTS = (
@@ -59,7 +60,7 @@ def parse(latex: str) -> Element:
         content = node.text or ""
         if node.tag == "mi" and len(content) > 1 and not content.isascii():  # a word, which needs a text italic
             node.text, node.attrib = unicodedata.normalize("NFKC", content), {"class": "word"}
-        elif node.tag == "mo" and content in _OPENING | _CLOSING:
+        elif node.tag == "mo" and content in _BRACKETS:
             node.attrib |= {"lspace": "0", "rspace": "0"}
         elif node.tag in ("msup", "msubsup") and _sign(node[-1]).startswith(tuple("′″‴⁗")):
             _lower_prime(node)
@@ -93,7 +94,7 @@ def typeset(latex: str, referent: Callable[[int], Element]) -> Markup:
         if node.text and node.text.isdigit():
             node.append(referent(int(node.text)))
             node.text = None
-    return Markup(_Cutter().boxes(list(root), [], [], 0))
+    return Markup(tostring(_Cutter().boxes(list(root), [], [], 0), encoding="unicode"))
 
 
 def _sign(node: Element) -> str:
@@ -114,7 +115,8 @@ def _units(nodes: Nodes) -> Iterator[Nodes]:
     depth = 0
     for node in nodes:
         unit.append(node)
-        depth += (_sign(node) in _OPENING) - (_sign(node) in _CLOSING)
+        sign = _sign(node)
+        depth += (sign in _OPENING) - (sign in _CLOSING)
         if depth <= 0:
             yield unit
             unit, depth = [], 0
@@ -144,10 +146,10 @@ def _split(units: Sequence[Nodes], signs: set[str], trailing: bool) -> list[Node
     return [piece for piece in pieces if piece]
 
 
-def _math(nodes: Nodes) -> str:
+def _math(nodes: Nodes) -> Element:
     root = Element("math", displaystyle="true")
     root.extend(nodes)
-    return tostring(root, encoding="unicode")
+    return root
 
 
 class _Cutter:
@@ -160,19 +162,20 @@ class _Cutter:
             return max(map(self.size, node), default=0)
         if node.tag in ("msub", "msup", "msubsup"):
             return self.size(node[0]) + 0.7 * max(map(self.size, node[1:]))
-        spacing = node.tag == "mo" and _sign(node) not in _OPENING | _CLOSING
-        return len(node.text or "") + spacing + self.width(list(node))
+        spacing = node.tag == "mo" and node.text not in _BRACKETS
+        return len(node.text or "") + spacing + sum(map(self.size, node))
 
     def width(self, nodes: Nodes) -> float:
         return sum(map(self.size, nodes))
 
-    def boxes(self, nodes: Nodes, before: Nodes, after: Nodes, depth: int) -> str:
+    def boxes(self, nodes: Nodes, before: Nodes, after: Nodes, depth: int) -> Element:
         """`before` and `after` are brackets and signs that must not be parted from the ends of `nodes`."""
         if depth >= _NESTING or self.width(before + nodes + after) <= _NARROW or not nodes:
             return _math(before + nodes + after)
         units = list(_units(list(self._flat(nodes))))
+        present = {_sign(unit[0]) for unit in units}
         for signs, trailing in _CUTS:
-            if len(pieces := _split(units, signs, trailing)) > 1:
+            if signs & present and len(pieces := _split(units, signs, trailing)) > 1:
                 return self._row(pieces, before, after, depth)
         widest = max(range(len(units)), key=lambda position: self.width(units[position]))
         head, tail = ([node for unit in part for node in unit] for part in (units[:widest], units[widest + 1 :]))
@@ -185,14 +188,14 @@ class _Cutter:
             return _math(before + nodes + after)
         return self.boxes(inside[1:-1], before + head + inside[:1], inside[-1:] + tail + after, depth)
 
-    def _row(self, pieces: list[Nodes], before: Nodes, after: Nodes, depth: int) -> str:
+    def _row(self, pieces: list[Nodes], before: Nodes, after: Nodes, depth: int) -> Element:
         if len(pieces) == 2 and self.width(before + pieces[0]) <= _NARROW / 4:  # too little for a line of its own
             return self.boxes(pieces[1], before + pieces[0], after, depth)
-        boxes = [
-            self.boxes(piece, before if piece is pieces[0] else [], after if piece is pieces[-1] else [], depth + 1)
-            for piece in pieces
-        ]
-        return f'<span class="box">{"".join(boxes)}</span>'
+        box = Element("span", {"class": "box"})
+        for piece in pieces:
+            ends = (before if piece is pieces[0] else [], after if piece is pieces[-1] else [])
+            box.append(self.boxes(piece, *ends, depth + 1))
+        return box
 
     def _flat(self, nodes: Nodes) -> Iterator[Element]:
         """The nodes, with wide groups that have no brackets of their own taken apart."""
@@ -216,4 +219,4 @@ class _Cutter:
 
 
 def _stretches(node: Element) -> bool:
-    return node.tag == "mo" and node.text in {*_OPENING, *_CLOSING, "|"} and node.get("stretchy") != "false"
+    return node.tag == "mo" and (node.text in _BRACKETS or node.text == "|") and node.get("stretchy") != "false"

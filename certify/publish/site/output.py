@@ -86,7 +86,7 @@ def _write(root: Path, files: Mapping[str, bytes]) -> list[str]:
     _record(root, ours | {name: [*ours.get(name, ()), wanted[name]] for name in changed})
     for name in changed:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(root / name, files[name])
+        write_atomically(root / name, files[name], durable=False)  # a page can be made again
     stale = [name for name in ours if name not in wanted]
     for name in stale:
         (root / name).unlink()

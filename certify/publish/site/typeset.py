@@ -155,12 +155,7 @@ def _worded(lines: Iterable[tuple[str, Markup]]) -> list[Line]:
     worded: list[Line] = []
     for kind, run in groupby(lines, key=lambda line: line[0]):
         for position, (_, formula) in enumerate(run):
-            word = (
-                "and"
-                if position
-                else ""
-                if kind == "show" and all(line.kind == "for" for line in worded)
-                else _WORDS[kind]
-            )
+            is_bare = kind == "show" and all(line.kind == "for" for line in worded)  # nothing was assumed
+            word = "and" if position else "" if is_bare else _WORDS[kind]
             worded.append(Line(kind, word.lower() if worded else word.capitalize(), formula))
     return worded

@@ -70,7 +70,8 @@ def test_every_bundled_bound_lies_on_its_side_of_the_exact_regret(catalogue):
     kinds = set()
     for figure in all_figures(catalogue):
         block = read_block(figure.instance.item.block)
-        tails, growth = plot.curves(solve(block.instance, block.budget, curves=True))
+        law = solve(block.instance, block.budget, growth=True, tails=True)
+        tails, growth = plot.points(law.tails), plot.points(law.growth)
         for shown, _ in figure.key:
             kinds.add(kind := shown.curve.kind)
             for x, y in shown.curve.points:

@@ -69,10 +69,10 @@ def test_a_run_that_is_cut_short_is_repaired_by_the_next(tmp_path, monkeypatch, 
     write(tmp_path, OLD)
     turns, really_write = iter(range(allowed)), output.write_atomically
 
-    def failing(path, data):
+    def failing(path, data, **options):
         if next(turns, None) is None:
             raise KeyboardInterrupt
-        really_write(path, data)
+        really_write(path, data, **options)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(output, "write_atomically", failing)
@@ -89,3 +89,13 @@ def test_the_command_writes_the_same_site_twice_and_follows_a_renaming(built, tm
     assert json.loads(built.run("site", "one", "--json").out)["removed"] == ["cert/top.quad.html"]
     run = built.run("site", "certificates/base.cert")
     assert run.status == 2 and "cannot write the site" in run.err
+
+
+def test_the_folder_to_show_is_not_taken_for_the_folder_to_write(built, tmp_path):
+    assert built.run("init", "other").status == 0
+    before = contents(tmp_path)
+    for folder in ("certificates", "other"):
+        run = built.run("site", folder)
+        assert run.status == 2 and f"--library {folder}" in run.err
+    assert contents(tmp_path) == before
+    assert built.run("site", ".").status == 0
