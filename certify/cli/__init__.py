@@ -44,11 +44,13 @@ class _Parser(argparse.ArgumentParser):
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         arguments, extra = self.parse_known_args(words)
+        if extra:  # options may stand between the targets
+            arguments, extra = self.parse_known_intermixed_args(words)
         if extra and extra[0].startswith("-"):
             option = extra[0].partition("=")[0]
             self.error(f"there is no option {option}{suggestion(option, self._option_string_actions)}")
         if extra:
-            self.error(f"unexpected argument `{extra[0]}`; put a formula or a path that has spaces in quotes")
+            self.error(f"unexpected argument `{extra[0]}`; give just one, in quotes if it has spaces")
         return arguments
 
 
@@ -66,8 +68,13 @@ def _overview() -> argparse.ArgumentParser:
 
 
 def _run(words: Sequence[str]) -> int:
-    if not words or words[0] not in COMMANDS:
-        if words and not words[0].startswith("-"):
+    if not words:
+        warn(_overview().format_help().rstrip())
+        return 2
+    if words[0] == "help":
+        return _run([*words[1:2], "--help"])
+    if words[0] not in COMMANDS:
+        if not words[0].startswith("-"):
             raise InputError(f"there is no command {words[0]!r}{suggestion(words[0], COMMANDS)}")
         _overview().parse_args(words)
         return 2

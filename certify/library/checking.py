@@ -115,9 +115,11 @@ class Library:
         stored = item.module.stored
         if stored.error:
             raise stored.error.with_traceback(None)
+        if stored.data is None:
+            raise stale(f"{item.module.file}: {item.module.certificate} is missing")
         data = stored.section(item.kind).get(item.name)
         if data is None:
-            raise stale(f"{item.module.certificate} {'is missing' if stored.data is None else 'has no entry for it'}")
+            raise stale(f"{item.module.certificate} has no entry for it")
         return format.decode_entry(data, item.module.certificate, f"the entry {item.name}")
 
     def _peek(self, item: Item) -> Entry | None:

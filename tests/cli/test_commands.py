@@ -17,6 +17,8 @@ def test_every_command_has_help(workspace, command):
     run = workspace.run(command, "--help")
     assert run.status == 0 and f"usage: certify {command}" in run.out
     assert command in workspace.run("--help").out
+    assert workspace.run("help", command) == run
+    assert command in workspace.run().err
 
 
 @pytest.mark.parametrize(
@@ -55,6 +57,10 @@ def test_files_without_a_source_are_listed_and_typeset(built):
     assert certify.prove("x^2 >= 0", out="certificates/step.json")
     assert "claims\n  claim.step" in built.run("list").out
     assert "claim.step" in json.loads(built.run("latex", "--json").out)["ids"]
+
+
+def test_options_may_stand_between_targets(built):
+    assert [*built.run("check", "base.double", "--json", "top.quad").verdicts] == ["base.double", "top.quad"]
 
 
 def test_show(built):

@@ -150,6 +150,8 @@ def test_an_unreadable_file(built, case):
 def test_a_missing_certificate_and_a_missing_source(built):
     (built.root / "sub/top.json").rename("kept.json")
     assert built.run("check", "top.quad").status == 1
+    (built.root / "base.json").unlink()
+    assert built.run("check").err.count("base.json is missing") == 1
     run = built.run("check", "kept.json")
     assert run.status == 1 and "source" in run.err
     shutil.copy("kept.json", built.root)

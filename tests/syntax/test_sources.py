@@ -35,7 +35,7 @@ proof
   case k == 1
     by key
   take 3, step
-  induction k from 1 generalizing f by key
+  induction on k from 1 generalizing f by key
   base by small
   step x
     suppose step < 0
