@@ -44,7 +44,6 @@ def beside_coq(bench: Bench) -> Iterator[str]:
 
 def scaling(bench: Bench) -> Iterator[str]:
     write_copies(bench.folder / "tenfold", 10)
-    bench.once(CERTIFY, "regenerate", "tenfold")  # prints the statements under their new names
     yield from heading("library", "certificates", "jobs", "seconds", "over the first row", "MB")
     first = 0.0
     for title, targets in (("bundled", []), ("ten renamed copies", ["tenfold"])):

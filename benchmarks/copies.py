@@ -38,6 +38,7 @@ class _Copy:
     def entry(self, item: Item) -> bytes:
         entry = format.decode_entry(item.module.stored.section(item.kind)[item.name], item.module.file, item.name)
         entry.digest = entry.digest and entries.digest(self.renamed(item.block.proof))
+        entry.statement = entry.statement if item.kind == "instance" else self.renamed(entry.statement)
         for row in entry.terms:
             if row[0] == "var":
                 row[1] += self.tag

@@ -14,7 +14,6 @@ EDITED = {
     "algebra.am-gm": "a lemma that is imported everywhere",
     "minimax.lower-bound": "a headline theorem, with most of the library under it",
     "exp4.regret": "another headline theorem",
-    "thompson.drift": "one of the slowest proofs",
 }
 
 
@@ -41,18 +40,20 @@ def _remove_certificates(copy: Path) -> None:
 
 def regenerating(bench: Bench) -> Iterator[str]:
     copy = bench.folder / "edited" / "certificates"
+    searches: dict[str, float] = {}
 
     def measure(title: str, change: partial[None], *arguments: object) -> str:
         seconds, megabytes, report = bench.best(CERTIFY, "regenerate", "--json", *arguments, before=change)
-        rebuilt = sum(change["status"] == "rebuilt" for change in json.loads(report)["results"])
-        return row(title, rebuilt, seconds, megabytes)
+        rebuilt = [change for change in json.loads(report)["results"] if change["status"] == "rebuilt"]
+        searches.update({change["id"]: change["seconds"] for change in rebuilt if change["kind"] == "theorem"})
+        return row(title, len(rebuilt), seconds, megabytes)
 
     yield from heading("change, and what is named on the command line", "rebuilt", "seconds", "MB")
+    for jobs in (bench.jobs, 1):
+        title = f"every certificate deleted; the library, `--jobs {jobs}`"
+        yield measure(title, partial(_remove_certificates, copy), copy, f"--jobs={jobs}")
     yield measure("none; the library", partial(_restore, copy), copy)
-    for id, title in EDITED.items():
+    for id, title in (EDITED | {max(searches, key=searches.__getitem__): "the slowest proof of all"}).items():
         file = Folder(BUNDLED).claims[id][0].module.path.relative_to(BUNDLED)
         yield measure(f"a line in `{id}`, {title}; its file", partial(_edit, copy, id), copy / file)
         yield measure("the same; the library", partial(_edit, copy, id), copy)
-    for jobs in (1, bench.jobs):
-        title = f"every certificate deleted; the library, `--jobs {jobs}`"
-        yield measure(title, partial(_remove_certificates, copy), copy, f"--jobs={jobs}")

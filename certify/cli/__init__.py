@@ -123,7 +123,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Terms are interned and live to the end, so collecting finds little, and next to nothing where there is no search.
-    gc.set_threshold(0 if sys.argv[1:2] == ["check"] else 200_000, 50, 100)
+    gc.set_threshold(0 if sys.argv[1:2] == ["check"] else 1_000_000, 50, 100)
     status = run(sys.argv[1:])
     gc.freeze()  # spares the collection at exit
     return status

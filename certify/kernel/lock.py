@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 def _few_collections() -> Iterator[None]:
     """Terms are interned and stay alive, so Python's usual rate of collecting garbage takes a third of the time."""
     usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], 200_000))
+    gc.set_threshold(usual[0] and max(usual[0], 1_000_000))
     try:
         yield
     finally:
