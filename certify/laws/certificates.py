@@ -107,9 +107,7 @@ def _named_values(law: Law) -> Iterator[tuple[str, Value | list[Value]]]:
 
 
 def _meaning(value: Value | list[Value]) -> Any:
-    if isinstance(value, list):
-        return [_meaning(entry) for entry in value]
-    return reals.enclosed(value.number) if isinstance(value.number, arb) else value.number
+    return [entry.meaning for entry in value] if isinstance(value, list) else value.meaning
 
 
 def write_certificate(law: Law, path: Path, max_states: int = DEFAULT_STATES) -> None:

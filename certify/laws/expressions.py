@@ -112,7 +112,10 @@ class Evaluator:
 
     def _entry(self, node: Expression, position: Exact | None) -> Exact | None:
         if node.name not in self.names:
-            raise node.error(f"unknown name `{node.name}`{suggestion(node.name, [*self.names, *_UNARY, 'pi'])}")
+            known = f"; the names here are {', '.join(self.names)}" if self.names else ""
+            raise node.error(
+                f"unknown name `{node.name}`{suggestion(node.name, [*self.names, *_UNARY, 'pi']) or known}"
+            )
         meaning: Exact | list[Exact | None] | None = self.names[node.name]
         if not isinstance(meaning, list):
             if position is not None:
@@ -128,7 +131,7 @@ class Evaluator:
             case "chain":
                 sides = [self.extended(part) for part in node.args]
                 links = zip(sides, node.name.split(), sides[1:], strict=False)
-                return all(_order(left, right) in _RELATIONS[relation] for left, relation, right in links)
+                return all(reals.order(left, right) in _RELATIONS[relation] for left, relation, right in links)
             case "and":
                 return all(map(self.holds, node.args))
             case "or":
@@ -155,10 +158,6 @@ class Evaluator:
 
 def _parts(node: Expression) -> list[Expression]:
     return [node, *(inner for part in node.args for inner in _parts(part))]
-
-
-def _order(left: Exact | None, right: Exact | None) -> int:
-    return (left is None) - (right is None) if left is None or right is None else compare(left, right)
 
 
 def _bounded(value: Exact) -> Exact:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from functools import partial
+from numbers import Rational
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from flint import fmpq, fmpz
@@ -104,8 +105,8 @@ class Field:
         """The value as the text of an expression. A float is read as it prints."""
         if isinstance(self.value, str):
             return self.value
-        if isinstance(self.value, int) and not isinstance(self.value, bool):
-            return str(fmpz(self.value))
+        if isinstance(self.value, Rational) and not isinstance(self.value, bool):  # `str` stops at 4,300 digits.
+            return str(fmpq(int(self.value.numerator), int(self.value.denominator)))
         if isinstance(self.value, bool) or not (isinstance(self.value, fmpq) or hasattr(self.value, "__float__")):
             self.fail('expected a number, or an expression in quotes such as "1/3"')
         return str(self.value)
@@ -168,7 +169,7 @@ class Field:
 
     def items(self, length: int | None = None) -> list[Field]:
         """The entries of a list that is not empty, and has `length` entries if that is given."""
-        if isinstance(self.value, str | Mapping) or not hasattr(self.value, "__len__"):
+        if isinstance(self.value, str | Mapping | Set) or not hasattr(self.value, "__len__"):
             self.fail("expected a list")
         if length is not None and len(self.value) != length:
             self.fail(f"expected {length} {'entry' if length == 1 else 'entries'}, found {len(self.value)}")

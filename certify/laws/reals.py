@@ -313,12 +313,19 @@ def sign(x: Exact | int) -> int:
     for atom, exponent in (factor for monomial in x.terms for factor in _factors(monomial)):
         if atom.kind == "sum" and exponent < 0:  # Clear one denominator, which is positive.
             return sign(total(_product(c, [*_factors(m), (atom, -exponent)]) for m, c in x.terms.items()))
+    if any(atom.kind == "enclosed" for monomial in x.terms for atom, _, _ in monomial):
+        raise Undecided("the enclosures of the two sides overlap")
     raise Undecided(f"two numbers agree to {SIGN_PRECISIONS[-1]} bits and could not be shown equal or different")
 
 
 def compare(x: Exact | int, y: Exact | int) -> int:
     """The sign of `x - y`."""
     return sign(x - y)
+
+
+def order(left: Exact | None, right: Exact | None) -> int:
+    """As `compare`, with None for infinity."""
+    return (left is None) - (right is None) if left is None or right is None else compare(left, right)
 
 
 def ascending(numbers: Iterable[Exact]) -> list[Exact]:

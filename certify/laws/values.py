@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpz
 
 from certify.kernel.lock import exclusive
-from certify.laws.reals import Mass, Real, ball
+from certify.laws.reals import Exact, Mass, Real, ball, enclosed, order
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -106,12 +108,35 @@ class Value:
         return format(float(self), spec) if spec else str(self)
 
     def __eq__(self, other: object) -> bool:
-        """True for a `Value` that prints the same, and for an int or `Fraction` that is exactly this value."""
+        """True for a `Value` that prints the same, and for a Python number that is exactly this value."""
         if isinstance(other, Value):
             return self.to_json() == other.to_json()
-        from numbers import Rational
+        value = _as_value(other)
+        return value is not None and bool(self.number == value.number)
 
-        return isinstance(other, Rational) and self.number == fmpq(int(other.numerator), int(other.denominator))
+    @cached_property
+    def meaning(self) -> Exact | None:
+        """The value as a number to reckon with, or None for infinity."""
+        return enclosed(self.number) if isinstance(self.number, arb) else self.number
+
+    @exclusive
+    def _order(self, other: object) -> int:
+        """The sign of `self - other`. Raises `Undecided` where the enclosures overlap."""
+        if (value := _as_value(other)) is None:
+            raise TypeError(f"a value is ordered only with values, ints, fractions and floats, not {other!r:.80}")
+        return order(self.meaning, value.meaning)
+
+    def __lt__(self, other: object) -> bool:
+        return self._order(other) < 0
+
+    def __le__(self, other: object) -> bool:
+        return self._order(other) <= 0
+
+    def __gt__(self, other: object) -> bool:
+        return self._order(other) > 0
+
+    def __ge__(self, other: object) -> bool:
+        return self._order(other) >= 0
 
     def __hash__(self) -> int:
         return hash(self.number if isinstance(self.number, fmpq) else self.upper)
@@ -136,6 +161,17 @@ class Value:
         if isinstance(self.number, fmpq) and len(str(self.number)) <= _SHOWN:
             return f"${self.number}$" if self.number.q == 1 else rf"$\frac{{{self.number.p}}}{{{self.number.q}}}$"
         return rf"$[{_latex(self.lower)},\ {_latex(self.upper)}]$"
+
+
+def _as_value(number: object) -> Value | None:
+    """A Python number as a value; a float stands for its own binary fraction."""
+    from numbers import Rational
+
+    if isinstance(number, Rational):
+        return Value(fmpq(int(number.numerator), int(number.denominator)))
+    if isinstance(number, float) and number > -inf:
+        return Value(None if number == inf else fmpq(*number.as_integer_ratio()))
+    return number if isinstance(number, Value) else None
 
 
 def _latex(decimal: str) -> str:

@@ -185,7 +185,7 @@ def source(claim):
         ("forall i in [k], expected_pulls(i) < 1", 1, "my.cert:7: the claim is false"),
         ("expected_regret == expected_pulls(1)", 1, "undecided"),
         ("not expected_regret != expected_pulls(1)", 1, "undecided"),
-        ("tail <= 1", 2, "unknown name `tail`"),
+        ("tail <= 1", 2, "unknown name `tail`; the names here are n, k"),
         ("expected_pulls(2) > 0", 2, "from 0 to 1"),
     ],
 )

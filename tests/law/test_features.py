@@ -69,6 +69,7 @@ def test_a_tower_past_all_precision_is_still_enclosed():
 
 
 def test_edges():
+    assert law(bandit(1, [F(1, 3**9500)])).expected_reward == F(1, 3**9500)
     assert law(bandit(0, ["1/2", 1], threshold=0)).tail == 1
     assert law(bandit(5, ["1/3"], "ucb1")).expected_reward == F(5, 3)
 
@@ -105,6 +106,7 @@ def test_python_policies():
         (lambda h: 2, "from 0 to 1, not 2"),
         (lambda h: [1], "2 entries"),
         (object(), "start"),
+        (WinStay, "is a class"),
     ],
 )
 def test_a_faulty_python_policy_is_named(policy, message):

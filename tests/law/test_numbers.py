@@ -90,6 +90,16 @@ def test_a_fraction_may_pass_pythons_digit_limit():
     assert value.to_fraction() == Fraction(1, 3**20_000)
 
 
+def test_values_are_ordered_rigorously():
+    third, root, infinite = Value(fmpq(1, 3)), Value(arb(2).sqrt()), Value(None)
+    assert 0 < third <= Fraction(1, 3) < root < 1.5 < infinite == float("inf") and third > 1 / 3 and Value(1) == 1.0
+    assert max(root, third) is root and not infinite < infinite
+    with pytest.raises(Undecided, match="overlap"):
+        assert root <= Value(arb(2).sqrt())
+    with pytest.raises(TypeError):
+        assert third < float("nan")
+
+
 def test_conversions():
     value = Value(fmpq(3, 4))
     assert value.to_json() == {"exact": "3/4", "lower": "0.75", "upper": "0.75"}

@@ -60,6 +60,8 @@ class Custom(Policy):
 
     def __init__(self, environment: Environment, user: Any) -> None:
         super().__init__(environment.arms)
+        if isinstance(user, type):
+            raise InputError(f"the policy is a class; pass an object of it, such as {user.__name__}()")
         stateful = all(callable(getattr(user, method, None)) for method in ("start", "choose", "update"))
         if not stateful and not callable(user):
             raise InputError("a policy is a function of the history, or an object with start, choose and update")
