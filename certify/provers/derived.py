@@ -5,7 +5,7 @@ from functools import reduce
 
 from certify.kernel.logic import apply, assume, discharge, generalize, propagate
 from certify.kernel.symbols import AND, CHOOSE, EQ, FALSE, IMPLIES, NOT, TRUE, forall
-from certify.kernel.terms import Term, Var, app, var
+from certify.kernel.terms import Lam, Term, Var, app, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import Type
 from certify.provers.search import Search
@@ -83,13 +83,20 @@ def by_cases(goal: Term, condition: Term, when_true: Theorem, when_false: Theore
     return propagate(goal, [discharge(when_true, [condition]), discharge(when_false, [negate(condition)])])
 
 
-def exists_intro(goal: Term, witness: Term, proof: Theorem) -> Theorem:
-    """From a proof that `witness` will do, derive the existential `goal`."""
-    predicate = goal.args[0]
-    variable = fresh("x", witness.type, goal)
-    never = forall(variable, NOT(app(predicate, variable)))
-    absurd = propagate(FALSE, [apply(assume(never), [witness], []), proof])
+def exists_intro(goal: Term, witnesses: Sequence[Term], proof: Theorem) -> Theorem:
+    """From a proof that the witnesses will do for its leading variables, derive the existential `goal`."""
+    never = _denial(goal, len(witnesses))
+    absurd = propagate(FALSE, [apply(assume(never), witnesses, []), proof])
     return propagate(goal, [discharge(absurd, [never])])
+
+
+def _denial(goal: Term, count: int) -> Term:
+    """`not goal`, with the negation moved inside the first `count` of its `exists`."""
+    if not count:
+        return NOT(goal)
+    predicate = goal.args[0]
+    variable = fresh(predicate.hint if isinstance(predicate, Lam) else "x", predicate.type.args[0], goal)
+    return forall(variable, _denial(app(predicate, variable), count - 1))
 
 
 def exists_elim(existence: Theorem, variable: Var, proof: Theorem, search: Search) -> Theorem:

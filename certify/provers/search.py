@@ -12,6 +12,7 @@ from certify.kernel.theorem import Theorem
 from certify.kernel.types import Type, match_type
 
 _T = TypeVar("_T")
+ENDLESS = 10**12  # more work than any search does
 
 
 class Effort(IntEnum):

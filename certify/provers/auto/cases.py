@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 
 from certify.kernel import symbols as s
-from certify.kernel.arithmetic import constraint
 from certify.kernel.logic import assume, discharge, propagate, rewrite
-from certify.kernel.normal import ZERO, polynomial
 from certify.kernel.terms import Term, number, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
 from certify.provers.auto.context import Context
 from certify.provers.auto.operators import operators_in
 from certify.provers.auto.pointwise import Prove
+from certify.provers.auto.shapes import integer_bounds
 from certify.provers.auto.simplify import settle
-from certify.provers.expressions import ORDER
 from certify.provers.ground import solve
 from certify.provers.search import Effort
 
@@ -47,14 +45,5 @@ def _few_values(goal: Term, context: Context) -> Iterator[tuple[Term, list[Term]
 
 def _range(variable: Term, context: Context) -> range | None:
     """The values that the facts' constant bounds leave to an integer, if they are few."""
-    (atom,) = polynomial(variable)
-    lows, highs = [], []
-    for fact in context.facts:
-        bound = constraint(fact.conclusion) if fact.conclusion.symbol in ORDER else None
-        if bound and atom in bound.polynomial and bound.polynomial.keys() <= {atom, ()}:
-            edge = -bound.polynomial.get((), ZERO) / bound.polynomial[atom]
-            if bound.polynomial[atom] > 0:
-                lows.append(int(edge.ceil()))
-            else:
-                highs.append(int(edge.floor()))
+    lows, highs = integer_bounds(variable, [fact.conclusion for fact in context.facts])
     return range(max(lows), min(highs) + 1) if lows and highs and min(highs) - max(lows) < _SMALL_RANGE else None

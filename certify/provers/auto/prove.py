@@ -173,11 +173,9 @@ def _witness(goal: Term, context: Context, depth: Depth) -> Theorem | None:
     candidates = candidates[:6] + [list(values) for values in islice(product(*plain), 8 if depth is Depth.MAIN else 0)]
     for level in range(Depth.SIDE, depth + 1):
         for values in candidates:
-            claims = [goal]
+            claim = goal
             for value in values:
-                claims.append(app(claims[-1].args[0], value))
-            if proof := context.workshop.attempt(_PREMISE_WORK, partial(prove, claims.pop(), context, Depth(level))):
-                for claim, value in zip(reversed(claims), reversed(values), strict=True):
-                    proof = exists_intro(claim, value, proof)
-                return proof
+                claim = app(claim.args[0], value)
+            if proof := context.workshop.attempt(_PREMISE_WORK, partial(prove, claim, context, Depth(level))):
+                return exists_intro(goal, values, proof)
     return None

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from certify.kernel import symbols as s
-from certify.kernel.normal import Monomial, Polynomial, is_numeric, polynomial
+from certify.kernel.arithmetic import constraint
+from certify.kernel.normal import ZERO, Monomial, Polynomial, is_numeric, polynomial
 from certify.kernel.terms import Lam, Symbol, Term, number, subterms
-from certify.kernel.types import PROP, REAL, Type
+from certify.kernel.types import INT, PROP, REAL, Type, signature_of
 from certify.provers import atoms
 from certify.provers.expressions import COMPARISONS, ONE_TERM, RING, inverse
 
@@ -50,6 +51,30 @@ def is_transparent(symbol: Symbol | None) -> bool:
     return (body.symbol in LOGIC or is_transparent(body.symbol)) and not any(
         term.symbol in QUANTIFIERS and term.args and term.args[0].type.args[0].name == "fun" for term in subterms(body)
     )
+
+
+def formulas_in(*terms: Term) -> set[Symbol]:
+    """The symbols, in these terms and in turn in their definitions, that abbreviate a formula in numbers alone."""
+    found = set()
+    for symbol in {symbol for term in terms for symbol in symbols_in(term)}:
+        parameters, result = signature_of(symbol.type)
+        if isinstance(symbol.definition, Term) and {*parameters, result} <= {INT, REAL}:
+            found |= {symbol, *formulas_in(symbol.definition)}
+    return found
+
+
+def integer_bounds(variable: Term, propositions: Iterable[Term]) -> tuple[list[int], list[int]]:
+    """The constant lower and upper bounds that some of these comparisons put on an integer."""
+    (atom,) = polynomial(variable)
+    lows, highs = [], []
+    for bound in filter(None, map(constraint, propositions)):
+        if bound.relation in (">=", ">") and bound.polynomial.keys() - {()} == {atom}:
+            edge = -bound.polynomial.get((), ZERO) / bound.polynomial[atom]
+            if bound.polynomial[atom] > 0:
+                lows.append(int(edge.ceil()))
+            else:
+                highs.append(int(edge.floor()))
+    return lows, highs
 
 
 def factors_of(term: Term) -> list[Term]:

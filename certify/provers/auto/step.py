@@ -11,7 +11,7 @@ from certify.provers.auto.prove import prove, side
 from certify.provers.auto.rules import Rule, rules_of
 from certify.provers.auto.shapes import is_quantified
 from certify.provers.auto.simplify import as_rewrite, learn, settle, simplifier
-from certify.provers.search import Effort, MissingLemmaError, Search
+from certify.provers.search import ENDLESS, Effort, MissingLemmaError, Search
 
 # What may follow `automatic` in a source, and how the provers then use the theorem unasked.
 USES = {
@@ -23,7 +23,6 @@ USES = {
     "induction": "an induction principle",
 }
 _WORK = {Effort.PRODUCTS: 25_000, Effort.FULL: 120_000}
-_ENDLESS = 10**15
 
 
 @dataclass
@@ -50,7 +49,7 @@ def start(lemma: Callable[[str], Theorem], automatic: Iterable[tuple[str, Sequen
         for use in USES.keys() & uses:
             rules[use] += [rule for rule in found if use != "simplify" or as_rewrite(rule)]
     rules["rule"].sort(key=lambda rule: rule.guesses)
-    return Context(Workshop(Search(lemma, _ENDLESS), rules, side))
+    return Context(Workshop(Search(lemma, ENDLESS), rules, side))
 
 
 def prove_step(goal: Term, context: Context, hints: Hints, effort: Effort, *, hasty: bool = False) -> Theorem | None:

@@ -8,11 +8,10 @@ from certify.kernel.errors import RuleError
 from certify.library import Library
 from certify.provers.claims.hunt import Hunt
 from certify.provers.claims.terrain import Point
-from certify.provers.search import ExhaustedError, Search
+from certify.provers.search import ENDLESS, ExhaustedError, Search
 
 _T = TypeVar("_T")
 
-ENDLESS = 10**12
 # Each of these ends one method, and leaves the others their chance. No verdict can come of a faulty prover.
 SETBACKS = (ExhaustedError, RuleError, ArithmeticError, LookupError, ValueError, RecursionError)
 

@@ -25,9 +25,9 @@ class Claim:
     def __init__(self, lets: Sequence[Let], assumptions: Sequence[Term], conclusion: Term) -> None:
         self.lets, self.conclusion = tuple(lets), conclusion
         self.assumptions = tuple(dict.fromkeys(part for whole in assumptions for part in conjuncts_of(whole)))
-        self._written = [*self.assumptions, *[value for _, value in lets], conclusion]
+        self.written = [*self.assumptions, *[value for _, value in lets], conclusion]
         named = {variable for variable, _ in lets}
-        self.variables = [term for term in subterms(*self._written) if isinstance(term, Var) and term not in named]
+        self.variables = [term for term in subterms(*self.written) if isinstance(term, Var) and term not in named]
         self._expansions: dict[Term, Theorem] = {}
 
     def assuming(self, *more: Term) -> "Claim":

@@ -4,8 +4,7 @@ This only guides the search. A ball that holds zero is guessed to be zero, and t
 """
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -21,15 +20,7 @@ Truth = bool | None  # None where a value is undefined or too large to tell
 NO_VALUE = arb("nan")
 _EXACT_BITS = 4096  # a power with more bits than this is taken in balls
 _LARGE = arb(2) ** 100_000
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
+precision = ctx.workprec  # `with precision(bits):`
 
 
 def sign(x: Number) -> int | None:

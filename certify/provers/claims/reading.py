@@ -144,12 +144,11 @@ class Reader:
 
     def _check(self) -> None:
         claim = self.claim
-        written = [*claim.assumptions, *[value for _, value in claim.lets], claim.conclusion]
-        for leaf in leaves(*map(claim.expanded, written)):
+        for leaf in leaves(*map(claim.expanded, claim.written)):
             if not isinstance(leaf, Var):
                 what = "a quantifier" if leaf.symbol in (s.FORALL, s.EXISTS) else f"`{leaf.symbol or 'a function'}`"
                 raise InputError(f"{what} is beyond a claim about numbers; state a theorem in a .cert file instead")
-        names = {term.name for term in subterms(*written) if isinstance(term, Var)}
+        names = {term.name for term in subterms(*claim.written) if isinstance(term, Var)}
         if len(names) > _VARIABLES:
             raise InputError(f"there are more variables than the limit of {_VARIABLES}")
         for letter, name in characters.GREEK.items():
@@ -167,8 +166,7 @@ class Reader:
         """Notes on what may have been meant otherwise than it was read."""
         claim = self.claim
         free, named = ([variable.name for variable in some] for some in (claim.variables, dict(claim.lets)))
-        written = [*claim.assumptions, *[value for _, value in claim.lets], claim.conclusion]
-        used = {variable.name for term in written for variable in term.free}
+        used = {variable.name for term in claim.written for variable in term.free}
         notes = [
             f"{name} is declared an integer but does not occur"
             for name in dict.fromkeys(self._ints)

@@ -3,14 +3,14 @@
 from certify.kernel import symbols as s
 from certify.kernel.logic import apply, assume, discharge, generalize, propagate
 from certify.kernel.normal import TRUTH, meaning
-from certify.kernel.terms import Term, Var, substitute
+from certify.kernel.terms import Term, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic.constants import by_enclosure
 from certify.provers.claims.claim import Claim
 from certify.provers.claims.evaluation import evaluate
 from certify.provers.claims.terrain import Point
-from certify.provers.derived import conjunction, negate, transport, trivially
+from certify.provers.derived import conjunction, exists_intro, negate, transport, trivially
 from certify.provers.expressions import replace
 from certify.provers.search import Effort, Search
 
@@ -58,13 +58,7 @@ def refute(claim: Claim, point: Point, search: Search) -> Theorem | None:
         general = discharge(transport(assume(expanded), claim.expansion(body)), [*equations, expanded])
         identities = [trivially(substitute(equation, values)) for equation in equations]
         proof = apply(generalize(general, list(values)), list(values.values()), [*identities, proof])
-    return _exists(values, conjunction([*equations, body]), proof) if values else propagate(body, [proof])
-
-
-def _exists(values: dict[Var, Term], body: Term, proof: Theorem) -> Theorem:
-    """`exists variables, body`, from a proof that implies the body at their values."""
-    goal, never = body, s.NOT(body)
+    goal = conjunction([*equations, body])
     for variable in reversed(values):
-        goal, never = s.exists(variable, goal), s.forall(variable, never)
-    absurd = propagate(s.FALSE, [apply(assume(never), list(values.values()), []), proof])
-    return propagate(goal, [discharge(absurd, [never])])
+        goal = s.exists(variable, goal)
+    return exists_intro(goal, list(values.values()), proof) if values else propagate(goal, [proof])

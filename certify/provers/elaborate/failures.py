@@ -1,11 +1,15 @@
 """Explaining a step that did not go through."""
 
 from certify.errors import Failure
-from certify.kernel.terms import Term, Var
+from certify.kernel.definitions import unfold
+from certify.kernel.normal import is_numeric
+from certify.kernel.terms import Term, Var, subterms
+from certify.provers.auto.shapes import formulas_in
 from certify.provers.claims import counterexample
 from certify.provers.claims.definedness import conditions
 from certify.provers.claims.evaluation import leaves
 from certify.provers.elaborate.state import State
+from certify.provers.expressions import replace
 from certify.syntax import text
 
 _REFUTING_WORK = 5_000
@@ -17,11 +21,20 @@ def _is_scalar(goal: Term) -> bool:
     return all(isinstance(leaf, Var) for leaf in leaves(goal))
 
 
+def _written_out(term: Term) -> Term:
+    """The term with the formulas in numbers alone put in for their names."""
+    formulas = formulas_in(term)
+    while calls := [t for t in subterms(term) if t.symbol in formulas and is_numeric(t) and not t.loose]:
+        term = replace(term, {call: unfold(call).conclusion.args[1] for call in calls})
+    return term
+
+
 def refute(goal: Term, state: State) -> counterexample.Counterexample | None:
     """Values at which a step about numbers alone fails."""
+    goal = _written_out(goal)
     if not _is_scalar(goal):
         return None
-    workshop, facts = state.context.workshop, [fact.conclusion for fact in state.facts]
+    workshop, facts = state.context.workshop, [_written_out(fact.conclusion) for fact in state.facts]
     return workshop.attempt(_REFUTING_WORK, lambda: counterexample.find(goal, facts, workshop.search))
 
 

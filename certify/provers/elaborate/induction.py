@@ -6,18 +6,18 @@ whose step starts with the same variables. The axioms give one for integers and 
 `automatic induction` adds another, which is used when its last condition is a hypothesis.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from certify.kernel import symbols as s
-from certify.kernel.arithmetic import constraint
 from certify.kernel.logic import apply, assume
-from certify.kernel.normal import meaning, polynomial
+from certify.kernel.normal import meaning
 from certify.kernel.terms import Term, Var, app, lam, number
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
 from certify.provers.auto.matching import EMPTY, Binding, match
 from certify.provers.auto.rules import Rule
+from certify.provers.auto.shapes import integer_bounds
 from certify.provers.auto.step import lemma_rules
 from certify.provers.derived import conjuncts_of, implication, restate
 from certify.provers.elaborate.state import State, StepError, introduce
@@ -123,20 +123,7 @@ def _principle(variable: Var, state: State, step: Induction) -> _Principle:
     binding = EMPTY.bind(rule.unknowns[-1], variable) or EMPTY
     if variable.type is not INT:
         return _Principle(rule, binding, [variable], [])
-    start = state.scope.term(step.start, INT) if step.start else max(_lower_bounds(variable, hypotheses), default=0)
-    start = start if isinstance(start, Term) else number(start, INT)
+    lows, _ = integer_bounds(variable, [part for hypothesis in hypotheses for part in conjuncts_of(hypothesis)])
+    start = state.scope.term(step.start, INT) if step.start else number(max(lows, default=0), INT)
     covered = [h for h in hypotheses if meaning(h) == meaning(s.GE(variable, start))]
     return _Principle(rule, binding.bind(rule.unknowns[1], start) or binding, [variable], covered)
-
-
-def _lower_bounds(variable: Var, hypotheses: list[Term]) -> Iterator[int]:
-    (atom,) = polynomial(variable)
-    for part in [part for hypothesis in hypotheses for part in conjuncts_of(hypothesis)]:
-        bound = constraint(part)
-        if (
-            bound
-            and bound.relation == ">="
-            and bound.polynomial.keys() <= {atom, ()}
-            and bound.polynomial.get(atom) == 1
-        ):
-            yield int((-bound.polynomial[()]).ceil()) if () in bound.polynomial else 0

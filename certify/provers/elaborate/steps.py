@@ -14,7 +14,7 @@ from certify.kernel.normal import is_numeric
 from certify.kernel.terms import Term, app, subterms
 from certify.kernel.theorem import Theorem, given
 from certify.kernel.types import INT, PROP, REAL
-from certify.provers.auto.shapes import is_quantified
+from certify.provers.auto.shapes import formulas_in, is_quantified
 from certify.provers.auto.step import prove_step, start
 from certify.provers.derived import by_cases, conjuncts_of, exists_elim, exists_intro, negate, split, transport
 from certify.provers.elaborate.failures import explain, facts_in_scope, refute
@@ -89,11 +89,15 @@ class _Elaborator:
 
     def _by(self, goal: Term, state: State, step: written.By) -> Theorem:
         recent = [part for fact in state.facts[-_RECENT:] for part in split(fact) if not is_quantified(part.conclusion)]
-        attempt = partial(prove_step, goal, state.context.but(focus=tuple(recent[::-1])), read_hints(step.hints, state))
-        proof = attempt(Effort.PRODUCTS, hasty=True) or attempt(Effort.PRODUCTS)
+        attempt = partial(prove_step, goal, state.context.but(focus=tuple(recent[::-1])))
+        hints = read_hints(step.hints, state)
+        proof = attempt(hints, Effort.PRODUCTS, hasty=True)
+        if proof is None and (formulas := formulas_in(goal, *[f.conclusion for f in state.facts]) - hints.unfolding):
+            proof = attempt(replace(hints, unfolding=hints.unfolding | formulas), Effort.PRODUCTS, hasty=True)
+        proof = proof or attempt(hints, Effort.PRODUCTS)
         found = None if proof else refute(goal, state)
         if proof is None and (found is None or found.caveat):
-            proof = attempt(Effort.FULL)
+            proof = attempt(hints, Effort.FULL)
         if proof is None:
             self.failures.append(explain(self.file, step.line, goal, state, found))
         return proof or _pretend(goal)
@@ -195,5 +199,5 @@ def _take(goal: Term, expression: Expression, scope: Scope, undo: list[Finish]) 
     if goal.symbol is not s.EXISTS:
         raise StepError("`take` needs a goal that starts with `exists`")
     witness = scope.term(expression, goal.args[0].type.args[0])
-    undo.append(partial(exists_intro, goal, witness))
+    undo.append(partial(exists_intro, goal, [witness]))
     return app(goal.args[0], witness)

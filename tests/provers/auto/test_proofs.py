@@ -146,3 +146,21 @@ def test_a_let_for_a_law_and_the_parts_of_a_pair_have_their_names(workspace):
     statement = "for (a, x) : int * real\n  let P = point(x)\n  show (E[y ~ P] (y + a)) == x + a"
     run = attempt(workspace, f"{statement}\nproof\n  have is_finite(P) and (E[y ~ P] a) == a")
     assert run.status == 0, run.err
+
+
+BONUS = """define bonus(t s : real) : real = sqrt(2*log(t)/s)
+
+theorem t.claim
+  for n D s : real
+  assume n >= 2, D > 0, s >= {}*log(n)/D^2
+  show bonus(n, s) <= D/2
+"""
+
+
+def test_a_formula_is_written_out_unasked_for_a_proof_and_for_a_counterexample(workspace):
+    workspace.write("t.cert", BONUS.format(8))
+    assert workspace.run("regenerate").status == 0
+    workspace.write("t.cert", BONUS.format(7))
+    run = workspace.run("regenerate")
+    assert run.status == 1
+    assert "this step is false" in run.out + run.err
