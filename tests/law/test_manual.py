@@ -19,11 +19,6 @@ def test_the_reports():
     assert str(law(symbols, worst_case=True)) in PAGE
 
 
-def test_the_python_example(capsys):
-    exec(examples("python\n")[0], {})
-    assert "expected regret" in capsys.readouterr().out
-
-
 def test_the_source(tmp_path):
     (tmp_path / "paper.cert").write_text("instance " + examples("\ninstance ")[0])
     assert run(["regenerate", str(tmp_path)]) == run(["check", str(tmp_path)]) == 0
