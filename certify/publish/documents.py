@@ -15,6 +15,7 @@ from certify.files import read_bytes, shown, write_atomically
 from certify.library.folders import Target, files_under
 
 SIZE_LIMIT = 256 << 20  # bytes
+_PLAINLY_A_PIN = 40  # characters; with as many, a citation counts also inside a word, unlike concert:hall
 _LATEX = (".tex", ".ltx", ".bib")
 _PYTHON = (".py", ".pyi")
 SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".rst", ".ipynb", *_LATEX, *_PYTHON)
@@ -36,7 +37,7 @@ _CITATION = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _MARK = re.compile(r"[\\:{]|\.\. ")  # what stands before the name of a macro, a role or a directive
-_IN_WORD = re.compile(r"(?<!\\)[A-Za-z0-9][-_]?$|\\(?![nrt]$)[A-Za-z0-9]$")
+_IN_WORD = re.compile(r"(?<!\\)[A-Za-z0-9][-_]?\Z|\\(?![nrt]\Z)[A-Za-z0-9]\Z")
 _SWITCH = re.compile(r"certify: (off|on)[ \t]*(?:-->[ \t]*)?(?=[\r\n]|\Z)")
 _COMMENT = re.compile(r"(?:\A|[\r\n])\ufeff?[ \t]*(?:<!--|%+|#|\.\.)[ \t]*\Z")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -117,17 +118,18 @@ class Document:
         return places
 
     def _is_citation(self, found: re.Match[str]) -> bool:
-        start = found.start()
+        start, pin = found.start(), found["pin"] or ""
         before = self.text[max(start - 3, 0) : start]
-        is_pinned = (found["pin"] or "")[:1].isdigit()
+        is_pinned = pin[:1].isdigit()
         if found["id"].isupper() and not is_pinned:  # a placeholder, as in cert:ID@HASH
             return False
-        if found["marked"]:
-            if not (_MARK.match(before[-1:]) or _MARK.match(before) or found["marked"] == ":`"):
-                return False
-        elif _IN_WORD.search(before) or (not is_pinned and self._place(start) in self._python_code):
+        if bisect_right(self._switches, start) % 2:
             return False
-        return bisect_right(self._switches, start) % 2 == 0
+        if len(pin) >= _PLAINLY_A_PIN:
+            return True
+        if found["marked"]:
+            return bool(_MARK.match(before[-1:]) or _MARK.match(before)) or "cert:" in found[0].lower()
+        return not _IN_WORD.search(before) and (is_pinned or self._place(start) not in self._python_code)
 
     def _plain(self, name: str) -> str:
         """`name` without its escapes. In LaTeX `\\-` is a place to break a line, and elsewhere a hyphen."""

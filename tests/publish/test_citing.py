@@ -27,6 +27,8 @@ def found(tmp_path, text, suffix="md"):
         *["(X).", "`X`", "_X_", "**X**", "“X”", "[a](X)", "[X](https://example.org)", "<X>", "|X|", "see--X"],
         *[r"\href{X}{a}", r"\texttt{X}\@.", r"\certref{X}", r"\certstatement{ X}", r'"a\nX"', "\ufeffX", "\u00a0X"],
         *[":certref:`X`", ".. certstatement:: X", "{certref}`X`", "https://example.org/#X"],
+        *["a line that ends in a word\nX", "or in a number, 1\nX", "a-\nX", "\\a\nX", "a\r\nX", "a\rX"],
+        r"\papercertref{X}",
     ],
 )
 def test_a_citation_among_punctuation(tmp_path, form):
@@ -53,6 +55,10 @@ def test_a_citation_among_punctuation(tmp_path, form):
 )
 def test_other_spellings(tmp_path, text, suffix):
     assert found(tmp_path, text, suffix) == [("a.b-c", "1f")]
+
+
+def test_a_whole_pin_makes_a_citation_also_inside_a_word(tmp_path):
+    assert found(tmp_path, f"see%20cert:a@{WRONG} lemma-cert:b@{WRONG}") == [("a", WRONG), ("b", WRONG)]
 
 
 def test_what_is_no_citation(tmp_path):
