@@ -78,18 +78,51 @@ def _with_arm(terms: dict[int, list[fmpq_poly]], law: tuple[int, int], pulls: in
 
 
 def best_arm_law_fractional(laws: Sequence[tuple[fmpq, fmpq]]) -> tuple[arb, ...]:
-    """Enclosures of `best_arm_law` for rational parameters that are at least 1.
+    """Enclosures of `best_arm_law` for rational parameters that are at least 1."""
+    if len(laws) == 2:
+        first = _first_of_two([*laws[0], *laws[1]])
+        return first, 1 - first
+    return tuple(_integrated(tuple(laws), arm, ctx.prec) for arm in range(len(laws)))
+
+
+def _first_of_two(parameters: list[fmpq]) -> arb:
+    """The chance that Beta(a, b) draws more than Beta(c, d). Only the parameters' fractional parts need an integral.
+
+    Adding 1 to a or d adds h over that parameter, and to b or c subtracts it, for h = B(a+c, b+d)/(B(a, b)*B(c, d)).
+    """
+    now = [parameter - parameter.floor() + 1 for parameter in parameters]
+    a, b, c, d = now
+    chance = _integrated(((a, b), (c, d)), 0, ctx.prec)
+    h = _beta(a + c, b + d) / (_beta(a, b) * _beta(c, d))
+    for i, side in enumerate((1, -1, -1, 1)):
+        same_arm, same_end = now[i ^ 1], now[i ^ 2]
+        rest = same_arm + same_end + now[i ^ 3]
+        while (x := now[i]) < parameters[i]:
+            step = h / x
+            chance += side * step
+            h = step * ((x + same_arm) * (x + same_end) / (x + rest))
+            now[i] = x + 1
+    return chance
+
+
+def _beta(a: fmpq, b: fmpq) -> arb:
+    return arb(a).gamma() * arb(b).gamma() / arb(a + b).gamma()
+
+
+@lru_cache(maxsize=1 << 12)
+def _integrated(laws: tuple[tuple[fmpq, fmpq], ...], arm: int, precision: int) -> arb:
+    """The chance that an arm's draw is the largest. `precision` is the working one, and keys the cache.
 
     Each half of [0, 1] is integrated from its own end, with x = u^d for the parameters' common denominator d,
     which makes the integrand analytic there.
     """
     d = common_denominator(parameter for law in laws for parameter in law)
     mirrored = [(b, a) for a, b in laws]
-    return tuple(_half(laws, arm, d, False) + _half(mirrored, arm, d, True) for arm in range(len(laws)))
+    return _half(laws, arm, d, False) + _half(mirrored, arm, d, True)
 
 
 def _half(laws: Sequence[tuple[fmpq, fmpq]], arm: int, d: int, mirrored: bool) -> arb:
-    norms = [arb(a + b).gamma() / (arb(a).gamma() * arb(b).gamma()) for a, b in laws]
+    norms = [1 / _beta(a, b) for a, b in laws]
 
     def integrand(u: acb, _: bool) -> acb:
         x = u**d
@@ -104,4 +137,10 @@ def _half(laws: Sequence[tuple[fmpq, fmpq]], arm: int, d: int, mirrored: bool) -
                 result *= 1 - below if mirrored else below
         return result
 
-    return acb.integral(integrand, 0, arb(fmpq(1, 2)).root(d), abs_tol=arb(2) ** -ctx.prec).real
+    try:
+        return acb.integral(integrand, 0, arb(fmpq(1, 2)).root(d), abs_tol=arb(2) ** -ctx.prec).real
+    except SystemError as error:  # FLINT wraps what the integrand raises, such as an interrupt.
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        raise cause from None

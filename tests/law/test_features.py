@@ -168,6 +168,21 @@ def test_thompson_with_fractional_rewards():
     assert F(pulls.lower) <= F(1, 2) + (F(4, 9) + 1 - F(1, 2)) / 2 <= F(pulls.upper) and pulls.is_sharp()
 
 
+@pytest.mark.parametrize(
+    "laws", [[("7/2", "5/2"), ("13/3", "17/3")], [(1, 4), ("3/2", "9/2")], [("9/4", 2), (3, 1), (1, 1)]]
+)
+def test_fractional_beta_draws_against_quadrature(laws):
+    chances = beta.best_arm_law_fractional([(fmpq(a), fmpq(b)) for a, b in laws])
+    (a, b), *others = [(float(F(a)), float(F(b))) for a, b in laws]
+
+    def first_wins_at(x):
+        below = mpmath.fprod(mpmath.betainc(c, d, 0, x, regularized=True) for c, d in others)
+        return x ** (a - 1) * (1 - x) ** (b - 1) / mpmath.beta(a, b) * below
+
+    assert float(chances[0]) == pytest.approx(float(mpmath.quad(first_wins_at, [0, 1])), rel=1e-9)
+    assert sum(chances).contains(1)
+
+
 def test_the_information_ratio():
     revealing = {"kind": "mixture", "weights": ["1/2", "1/2"], "means": [[1, 0, 0], [0, 1, 0]]}
     instance = {"horizon": 2, "information_ratio": True, "environment": revealing}
