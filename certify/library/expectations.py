@@ -1,11 +1,13 @@
 """What a block of a source demands of its certificate, and how it stands to its namesakes in the bundled library."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import cast
 
-from certify.kernel.terms import Recursion, Symbol
+from certify.kernel.terms import Recursion, Symbol, Term
 from certify.library import entries
 from certify.library.entries import FAULTS, RejectionError
+from certify.library.folders import Folder
 from certify.library.format import Entry
 from certify.library.modules import AXIOMS, LEMMAS, Expected, Item
 from certify.syntax import text
@@ -86,11 +88,26 @@ def lookalikes(item: Item) -> Iterator[str]:
         return
     statement = item.statement()
     aliases = statement.notation.with_aliases_under(statement.term).aliases
-    for name in (*[symbol.name for symbol in entries.defined_under(statement.term)], *aliases):
+    for name in (*_bundled_names_under(statement.term, bundled), *aliases):
         namesakes = bundled.definitions_of(name)
         for own in item.module.visible(name, item.block.line) if namesakes else ():
             if not any(_agree(own, namesake) for namesake in namesakes):
                 yield f"{own.place}: this {name} is not the one that the bundled library defines"
+
+
+def _bundled_names_under(term: Term, bundled: Folder) -> tuple[str, ...]:
+    """The names, among the definitions under `term` at any depth, that the bundled library has too."""
+    known, symbols = bundled.names_under, entries.defined_in(term)
+    pending = [symbol for symbol in symbols if symbol not in known]
+    while pending:
+        inner = entries.defined_in(*entries.parts_of(pending[-1]))
+        if missing := [symbol for symbol in inner if symbol not in known]:
+            pending += missing
+        else:
+            symbol = pending.pop()
+            own = [symbol.name] if bundled.definitions_of(symbol.name) else []
+            known[symbol] = tuple(dict.fromkeys(chain(own, *[known[each] for each in inner])))
+    return tuple(dict.fromkeys(chain(*[known[symbol] for symbol in symbols])))
 
 
 def _agree(item: Item, other: Item) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from certify.errors import InputError
 from certify.files import is_source
+from certify.kernel.terms import Symbol
 from certify.library.modules import AXIOMS, CLAIMS, Item, Module
 
 Target = str | os.PathLike[str]
@@ -40,6 +41,7 @@ class Folder:
         self.root, self.deep = root.resolve(), deep
         self.modules: dict[str, Module] = {}
         self.claims: dict[str, list[Item]] = {}
+        self.names_under: dict[Symbol, tuple[str, ...]] = {}  # which of its names lie under a symbol, once asked
         self._definitions: dict[str, list[Item]] = {}
         for path in sources_under(self.root, deep=deep):
             self.add(path)
