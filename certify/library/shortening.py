@@ -26,7 +26,7 @@ class _Pass:
         uses = Counter(premise for step in steps for premise in premises_of(step))
         self._uses: Counter[Theorem] = Counter()  # of the new steps
         self._shorter: dict[Theorem, Theorem] = {}
-        self._proofs: dict[int, list[Theorem]] = {}  # by meaning
+        self._proofs: dict[Term | int, list[Theorem]] = {}  # by conclusion, and by its meaning
         for step in steps:
             self._shorter[step] = self._shortest(step)
             self._uses[self._shorter[step]] += uses[step]
@@ -36,22 +36,21 @@ class _Pass:
         claim, new = step.conclusion, step
         if any(premises_of(step)):
             new = propagate(claim, ()) if meaning(claim) == TRUTH else self._remade(step)
-        earlier = self._alike(new)
-        for old in earlier:
-            if old.conclusion is claim:
-                return old
-        if earlier and any(premises_of(new)):
-            new = propagate(claim, earlier[:1])
-        self._proofs.setdefault(meaning(claim), []).append(new)
+        if old := self._known(claim, new):
+            return old
+        if any(premises_of(new)) and (alike := self._known(meaning(claim), new)):
+            new = propagate(claim, [alike])
+        for key in (claim, meaning(claim)):
+            self._proofs.setdefault(key, []).append(new)
         return new
 
-    def _alike(self, proof: Theorem) -> list[Theorem]:
-        """The steps so far that mean the same as `proof` and assume no more."""
-        return [old for old in self._proofs.get(meaning(proof.conclusion), ()) if old.hypotheses <= proof.hypotheses]
+    def _known(self, key: Term | int, proof: Theorem) -> Theorem | None:
+        """The earliest step with this conclusion or meaning that assumes no more than `proof`."""
+        return next((old for old in self._proofs.get(key, ()) if old.hypotheses <= proof.hypotheses), None)
 
     def _first(self, proof: Theorem) -> Theorem:
-        """The earliest step that can stand for `proof` in a rule that looks at meanings alone."""
-        return self._alike(proof)[0]
+        """What can stand for `proof` in a rule that looks at meanings alone."""
+        return self._known(meaning(proof.conclusion), proof) or proof
 
     def _replaced(self, argument: Any) -> Any:
         if isinstance(argument, tuple | list):
