@@ -1,4 +1,4 @@
-"""The exact values of parsed expressions: closed numbers, index formulas, symbolic means and claims."""
+"""The exact values of parsed expressions: closed numbers, symbolic means and claims."""
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -9,9 +9,7 @@ from flint import fmpq, fmpq_mpoly
 
 from certify.errors import InputError, suggestion
 from certify.laws import reals
-from certify.laws.environments import Environment
-from certify.laws.fields import Field, show
-from certify.laws.policies.counting import Formula
+from certify.laws.fields import Field
 from certify.laws.polynomials import ring
 from certify.laws.reals import ONE, ZERO, Exact, NoValue, Real, compare, divide, exp, sign
 from certify.syntax.parser import parse_expression
@@ -30,7 +28,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "^": reals.power,
     "neg": operator.neg,
 }
-_UNARY: dict[str, Callable[[Exact], Exact]] = {
+UNARY: dict[str, Callable[[Exact], Exact]] = {
     "sqrt": lambda x: reals.power(x, fmpq(1, 2)),
     "exp": exp,
     "log": reals.log,
@@ -57,7 +55,7 @@ def parse(text: str) -> Expression:
 def free_names(node: Expression) -> list[str]:
     """The names in an expression, other than the built-in ones, in order of appearance."""
     if node.kind == "name":
-        return [] if node.name == "pi" or node.name in _UNARY or node.name in _EXTREMES else [node.name]
+        return [] if node.name == "pi" or node.name in UNARY or node.name in _EXTREMES else [node.name]
     return list(dict.fromkeys(name for part in node.args for name in free_names(part)))
 
 
@@ -106,16 +104,14 @@ class Evaluator:
             raise function.error(f"a mean must be a polynomial in its symbols, so it cannot use `{name}` on them")
         if name in _EXTREMES:
             return reduce(lambda best, x: x if compare(x, best) == _EXTREMES[name] else best, values)
-        if len(values) != 1 and (name in _UNARY or name in self.names):
+        if len(values) != 1 and (name in UNARY or name in self.names):
             raise function.error(f"`{name}` takes one argument")
-        return _UNARY[name](values[0]) if name in _UNARY else self._entry(function, values[0])
+        return UNARY[name](values[0]) if name in UNARY else self._entry(function, values[0])
 
     def _entry(self, node: Expression, position: Exact | None) -> Exact | None:
         if node.name not in self.names:
             known = f"; the names here are {', '.join(self.names)}" if self.names else ""
-            raise node.error(
-                f"unknown name `{node.name}`{suggestion(node.name, [*self.names, *_UNARY, 'pi']) or known}"
-            )
+            raise node.error(f"unknown name `{node.name}`{suggestion(node.name, [*self.names, *UNARY, 'pi']) or known}")
         meaning: Exact | list[Exact | None] | None = self.names[node.name]
         if not isinstance(meaning, list):
             if position is not None:
@@ -140,7 +136,7 @@ class Evaluator:
                 return not self.holds(node.args[0])
             case "forall" if len(node.args) == 2 and (size := self._range(node.args[0])) is not None:
                 name, body = node.args[0].args[0].name, node.args[1]
-                if any(part.kind == "forall" for part in _parts(body)):
+                if any(part.kind == "forall" for part in parts_of(body)):
                     raise body.error("a claim about an instance can have only one `forall`")
                 return all(Evaluator({**self.names, name: fmpq(i)}).holds(body) for i in range(size))
         raise node.error("expected comparisons, joined by and, or, not or `forall i in [k]`")
@@ -156,8 +152,9 @@ class Evaluator:
         return Field(size).integer(0, _MAX_RANGE)
 
 
-def _parts(node: Expression) -> list[Expression]:
-    return [node, *(inner for part in node.args for inner in _parts(part))]
+def parts_of(node: Expression) -> list[Expression]:
+    """An expression and all that is in it."""
+    return [node, *(inner for part in node.args for inner in parts_of(part))]
 
 
 def _bounded(value: Exact) -> Exact:
@@ -170,60 +167,9 @@ def closed(text: str) -> Exact:
     """The value of an expression without variables."""
     node = parse(text)
     for name in free_names(node):
-        advice = "; Euler's number is exp(1)" if name == "e" else suggestion(name, [*_UNARY, "pi"])
+        advice = "; Euler's number is exp(1)" if name == "e" else suggestion(name, [*UNARY, "pi"])
         raise InputError(f"unknown name `{name}`{advice or '; this is a fixed number, so write its value out'}")
     return Evaluator({}).value(node)
-
-
-class _IndexEvaluator(Evaluator):
-    """Remembers the value of each part of the formula, by the variables that it mentions."""
-
-    def __init__(self, formula: Expression, constants: Mapping[str, Exact]) -> None:
-        super().__init__(constants)
-        self._formula, self._constants = formula, constants
-        self._point: dict[str, Any] = {}
-        self._known: dict[Expression, tuple[list[str], dict[tuple[Any, ...], Exact | None]]] = {}
-        for part in _parts(formula):
-            mentioned = [name for name in free_names(part) if name not in constants]
-            if len(mentioned) < 3:
-                self._known[part] = (mentioned, {})
-
-    def extended(self, node: Expression) -> Exact | None:
-        if node not in self._known:
-            return super().extended(node)
-        mentioned, values = self._known[node]
-        key = tuple([self._point[name] for name in mentioned])
-        if key not in values:
-            values[key] = super().extended(node)
-        return values[key]
-
-    def at(self, reward: Exact, pulls: int, t: int) -> Exact:
-        """The index of an arm."""
-        self.names = {**self._constants, "S": reward, "T": fmpq(pulls), "t": fmpq(t)}
-        self._point = {"S": reward if isinstance(reward, Real) else str(reward), "T": pulls, "t": t}
-        return self.value(self._formula)
-
-
-def index_policy(field: Field, environment: Environment, horizon: int) -> Formula:
-    """The policy whose index is the formula in `field`."""
-    text = field.text()
-    formula = field.attempt(lambda: parse(text))
-    names = free_names(formula)
-    for name in names:
-        if name not in ("S", "T", "t", "n", "k"):
-            field.fail(f"unknown name `{name}`{suggestion(name, _UNARY) or '; the variables are S, T, t, n and k'}")
-    evaluator = _IndexEvaluator(formula, {"n": fmpq(horizon), "k": fmpq(environment.arms)})
-
-    def index(reward: Exact, pulls: int, t: int) -> Exact:
-        try:
-            return evaluator.at(reward, pulls, t)
-        except NoValue as error:
-            when = f", t = {t}" if "t" in names else ""
-            field.fail(f"the index has no value at S = {show(reward)}, T = {pulls}{when}: {error}")
-        except InputError as error:
-            field.fail(error.cause)
-
-    return Formula(environment, index, timeless="t" not in names)
 
 
 class _PolynomialEvaluator(Evaluator):

@@ -185,7 +185,7 @@ def _policy(table: Field, environment: Environment, horizon: int) -> Policy:
         case "ucb1":
             return counting.Ucb1(environment)
         case "index":
-            from certify.laws.expressions import index_policy
+            from certify.laws.policies.formula import index_policy
 
             return index_policy(table["formula"], environment, horizon)
         case "thompson":

@@ -49,6 +49,7 @@ def digits(code: int, base: int, count: int) -> list[int]:
 
 
 def pulled(pulls: Pulls, arm: int) -> Pulls:
+    """The pulls after one more of `arm`."""
     return (*pulls[:arm], pulls[arm] + 1, *pulls[arm + 1 :])
 
 

@@ -1,6 +1,6 @@
 """Policies that remember only each arm's pulls and reward sum."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from operator import add
 from typing import Any
@@ -11,7 +11,7 @@ from certify.laws import beta, reals
 from certify.laws.budget import Budget
 from certify.laws.environments import Environment
 from certify.laws.policies.base import Choice, Policy, State, surely
-from certify.laws.reals import ZERO, Exact, Undecided, as_mass, ball, common_denominator, compare, first_largest, scaled
+from certify.laws.reals import ZERO, Exact, Undecided, as_mass, common_denominator, compare, first_largest, scaled
 
 
 class Summing(Policy):
@@ -118,32 +118,6 @@ def _ucb_margin(t: int, challenger: int, holder: int, scale: int) -> int:
         if margin is not None:
             return int(margin)
     raise Undecided(f"two ucb1 indices after {t} rounds are too close to compare")
-
-
-class Formula(Index):
-    """The index is a user's formula. Balls settle most comparisons, and exact values the rest."""
-
-    def __init__(self, environment: Environment, index: Callable[[Exact, int, int], Exact], timeless: bool) -> None:
-        """`index` takes S, T and t. `timeless` says that it ignores t."""
-        super().__init__(environment)
-        unit = fmpq(1, self.scale)
-
-        @lru_cache(maxsize=1 << 17)
-        def evaluate(t: int, arm: tuple[int, Any]) -> tuple[arb, Exact]:
-            value = index(arm[1] * unit, arm[0], t)
-            return ball(value), value
-
-        self._evaluate, self._timeless = evaluate, timeless
-
-    def beats(self, t: int, challenger: tuple[int, Any], holder: tuple[int, Any]) -> bool:
-        when = 0 if self._timeless else t
-        (left_ball, left), (right_ball, right) = self._evaluate(when, challenger), self._evaluate(when, holder)
-        if left_ball < right_ball:
-            return False
-        try:
-            return left_ball > right_ball or compare(left, right) > 0
-        except Undecided as error:
-            raise Undecided(f"the indices at {holder[0]} and {challenger[0]} pulls may tie: {error}") from None
 
 
 class Thompson(Counting):
