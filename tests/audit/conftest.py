@@ -4,6 +4,8 @@ import pytest
 
 from certify.library import Library
 
+from .model.terms import type_of
+
 _figures = []
 
 
@@ -22,8 +24,20 @@ def library():
     return Library.bundled()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
+def vocabulary(library):
+    """The library's definitions that have no type variable, by type."""
+    found = {}
+    for module in map(library.folder.module, library.folder.module_names()):
+        for symbol in (module.meaning(item) for item in module.items if item.kind == "define"):
+            if not symbol.type.variables:
+                found.setdefault(type_of(symbol.type, {}), []).append(symbol)
+    return found
+
+
+@pytest.fixture(scope="session")
 def report():
+    """`report(line)` adds a figure to those that end the run."""
     return _figures.append
 
 

@@ -109,6 +109,7 @@ if __name__ == "__main__":
     import hypothesis.strategies  # noqa: F401
     import mpmath  # noqa: F401
 
+    sys.path.insert(0, str(ROOT))  # rather than an installed copy, which no mutant would change
     for path, description, text in list(mutants())[:: int(sys.argv[1])]:
         print(json.dumps({"mutant": description, "survived": passes(SOURCES | {path: text})}), flush=True)
     if not passes(SOURCES):

@@ -56,8 +56,14 @@ def damaged(rng, sample, others):
     return "".join(tokens[: rng.randrange(len(tokens))] if rng.random() < 0.03 else tokens)
 
 
+@pytest.fixture(scope="module")
+def totals(report):
+    yield (counts := [])
+    report(f"damaged inputs in all: {sum(counts):,}")
+
+
 @pytest.fixture
-def fuzz(size, report):
+def fuzz(size, report, totals):
     """`fuzz(name, read, samples, quick, long)`. The timer only turns a hang into a failure that shows its input."""
 
     def hang(*_):
@@ -77,6 +83,7 @@ def fuzz(size, report):
                 faults.setdefault(repr(error)[:200], sample)
         assert not faults, "\n\n".join(f"{fault}\n{sample!r:.1500}" for fault, sample in faults.items())
         assert outcomes[True] and outcomes[False]
+        totals.append(outcomes.total())
         report(f"damaged {name}: {outcomes.total():,}, of which {outcomes[False]:,} were refused; no crash")
 
     before = signal.signal(signal.SIGVTALRM, hang)

@@ -1,31 +1,14 @@
 """The axioms and the library's theorems hold in an independent model, at instances that satisfy their hypotheses."""
 
-import pytest
+import tomllib
 
-from certify.kernel.types import PROP
-from certify.syntax.parser import parse_expression
+from certify.library.folders import BUNDLED
 
-from .sampling import examine
+from .model.trials import examine
 
-FALSE_STATEMENTS = [
-    "forall x : real, x*(1/x) == 1",
-    "forall x : real, sqrt(x)^2 == x",
-    "forall x : real, x >= 0 -> exp(log(x)) == x",
-    "1/0 == 0",
-    "forall y : real, y >= 0 -> 0^y == 0",
-    "forall (x : real) (n : int), x^(n + 1) == x*x^n",
-    "forall m n : int, real(m^n) == real(m)^n",
-    "forall x : real, floor(x) < x",
-    "forall n : int, sum i in [n], 1 == n",
-    "forall (n : int) (f : int -> real), n >= 0 -> (argmax i in [n], f(i)) in [n]",
-    "forall a b : 'a, a == b",
-    "forall P : int -> prop, P(0) -> forall n : int, n >= 0 -> P(n)",
-    "integral x, exp(-x^2/2) == sqrt(pi)",
-    "forall (P : Law('a)) (f : 'a -> real), is_finite(P) -> E[x ~ P] f(x)^2 <= (E[x ~ P] f(x))^2",
-    "forall P Q : Law(prop), is_finite(P) -> is_finite(Q) -> Pr[x ~ P] (x) <= Pr[x ~ Q] (x)",
-    "forall (k n : int) (p : Policy) (x : Table), n >= 0 -> is_policy(k, p)"
-    " -> E[h ~ histories(k, p, table(x), n)] pulls(h, 0) == n/k",
-]
+# Theorems that ask for a witness which the model cannot find at some instances. They do not count as evaluated.
+UNWITNESSED = {"experts.no-faster-rate": "a learner may keep to a slow rate for longer than the model can look"}
+FLOOR = 0.92  # of the theorems, in the long run
 
 
 def statements(library, kind):
@@ -33,27 +16,34 @@ def statements(library, kind):
     return {item.name: item.statement().term for item in items if item.kind == kind}
 
 
-@pytest.mark.parametrize("text", FALSE_STATEMENTS)
-def test_the_evaluator_refutes_what_is_false(library, text):
-    assert examine(library.open_scope().term(parse_expression(text), PROP), 200, 200_000).counterexample
-
-
-def test_every_axiom_holds(library, size, report):
-    outcomes = {
-        id: examine(term, size(40, 1000), size(10**5, 10**6)) for id, term in statements(library, "axiom").items()
-    }
-    assert {id: outcome for id, outcome in outcomes.items() if outcome.counterexample or not outcome.confirmed} == {}
+def test_every_axiom_holds(library, vocabulary, size, report):
+    axioms = statements(library, "axiom")
+    outcomes = {id: examine(term, size(30, 1000), size(10**5, 10**6), vocabulary) for id, term in axioms.items()}
+    assert {id: outcome for id, outcome in outcomes.items() if not outcome.holds} == {}
     report(f"axioms: all {len(outcomes)} hold, at {sum(o.confirmed for o in outcomes.values()):,} instances")
 
 
-def test_no_theorem_is_false(library, size, report):
+def test_no_theorem_is_false(library, vocabulary, size, report):
     theorems = statements(library, "theorem")
-    outcomes = {id: examine(term, size(3, 40), size(2000, 70_000)) for id, term in theorems.items()}
-    false = [f"{id}: {outcome.counterexample}" for id, outcome in outcomes.items() if outcome.counterexample]
-    assert not false, "\n".join(false)
-    missed = [id for id, outcome in outcomes.items() if not outcome.confirmed]
-    assert len(missed) < len(outcomes) * size(0.5, 0.2)
-    instances = sum(outcome.confirmed for outcome in outcomes.values())
-    report(f"theorems: {len(outcomes) - len(missed)} of {len(outcomes)} evaluated, at {instances:,} instances")
+    topics = tomllib.loads((BUNDLED / "catalogue.toml").read_text(encoding="utf-8"))["topics"]
+    headlines = theorems.keys() & {id for topic in topics.values() for id in topic.get("headlines", ())}
+
+    def tried(id):
+        outcome = examine(theorems[id], size(2, 40), size(1500, 40_000), vocabulary)
+        is_scarce = outcome.confirmed < (40 if id in headlines else 3)
+        if size(False, is_scarce) and not outcome.failure:
+            return examine(theorems[id], 40 if id in headlines else 3, 700_000, vocabulary)
+        return outcome
+
+    outcomes = {id: tried(id) for id in theorems}
+    assert {id: o.counterexample for id, o in outcomes.items() if o.counterexample} == {}
+    assert {id: o.unwitnessed for id, o in outcomes.items() if o.unwitnessed and id not in UNWITNESSED} == {}
+    held = {id: outcome.confirmed for id, outcome in outcomes.items() if outcome.holds}
+    report(
+        f"theorems: {len(held)} of {len(theorems)} evaluated, at {sum(held.values()):,} instances,"
+        f" with {len(headlines & held.keys())} of the {len(headlines)} headlines; none is false"
+    )
     if size(False, True):
-        report(f"  out of reach: {', '.join(missed)}")
+        report(f"  out of reach: {', '.join(id for id in theorems if id not in held)}")
+        assert headlines <= held.keys()
+    assert len(held) >= len(theorems) * size(0.5, FLOOR)

@@ -1,7 +1,7 @@
-"""A model of the logic in mpmath. It reads the fields of terms, and calls nothing in the kernel.
+"""The value of a term, in mpmath.
 
-Integers are ints, reals are mpf, pairs and lists are tuples, and functions are curried. A type is a tuple
-`(name, *arguments)`. A proposition has one of four values, because a quantifier over an infinite type is only sampled.
+Integers are ints, reals are mpf, pairs and lists are tuples, and functions are curried. A proposition has one of four
+values, because a quantifier over an infinite type is only sampled. Work is counted in steps, and never in seconds.
 """
 
 import operator
@@ -9,9 +9,12 @@ from functools import cache, reduce
 
 import mpmath
 
+from .terms import INT, PROP, REAL, arity, matched, read
+
 FALSE, NO_WITNESS, NO_COUNTEREXAMPLE, TRUE = range(4)  # `and` is min, `or` is max, and `not p` is TRUE - p
-INT, REAL, PROP = ("int",), ("real",), ("prop",)
 ORDER = {"le": operator.le, "lt": operator.lt, "ge": operator.ge, "gt": operator.gt}
+
+LONGEST = 200  # of the recursions on an integer
 
 # What 1/0, log(0), sqrt(-1) and the like are worth. Each gives a model, so a theorem must hold under all of them.
 UNDEFINED = {
@@ -28,26 +31,6 @@ class OutOfReachError(Exception):
 
 def truth(holds):
     return TRUE if holds else FALSE
-
-
-def type_of(type, types):
-    return types[type.name] if type.name[0] == "'" else (type.name, *[type_of(arg, types) for arg in type.args])
-
-
-def matched(pattern, type):
-    """The values of the type variables that turn `pattern` into `type`."""
-    if pattern.name[0] == "'":
-        return {pattern.name: type}
-    return reduce(operator.or_, map(matched, pattern.args, type[1:]), {})
-
-
-def kind(term):
-    return type(term).__name__
-
-
-def built_in(term):
-    """The name of the built-in constant at the head of `term`, if that is one."""
-    return term.symbol.name if term.symbol is not None and term.symbol.definition is None else None
 
 
 class Function:
@@ -79,20 +62,22 @@ def call(function, arguments):
 def context(digits):
     numbers = mpmath.mp.clone()
     numbers.dps = digits
+    numbers.mpf.__hash__ = lambda x: hash(x._mpf_)  # mpmath's own agrees with that of floats, at ten times the cost
     return numbers
 
 
 class Model:
-    """Numbers that agree to three fifths of the digits count as equal. `Sampler` supplies `pool` and `candidates`."""
+    """Numbers that agree to three fifths of the digits count as equal. Subclasses supply `pool` and `candidates`."""
 
     def __init__(self, undefined="zero", digits=50):
         self.mp, self.fuel = context(digits), 10**6
         self._undefined, self._tolerance = UNDEFINED[undefined], digits * 2
         self.met_undefined = False
-        self._constants = {}
+        self.in_definition = False  # while one is being compiled
+        self.known = {}  # the value of each constant, and of each function term at the values that it mentions
 
-    def burn(self):
-        self.fuel -= 1
+    def burn(self, steps=1):
+        self.fuel -= steps
         if self.fuel < 0:
             raise OutOfReachError
 
@@ -109,8 +94,11 @@ class Model:
 
     def add(self, x, y):
         total = x + y
-        cancels = type(total) is not int and total and self.mp.mag(total) < self.mp.mag(x) - self._tolerance
-        return self.mp.zero if cancels else total
+        if type(total) is self.mp.mpf and total and x:
+            (_, _, exponent, bits), (_, _, first_exponent, first_bits) = total._mpf_, x._mpf_
+            if exponent + bits < first_exponent + first_bits - self._tolerance:
+                return self.mp.zero
+        return total
 
     def sub(self, x, y):
         return self.add(x, -y)
@@ -148,6 +136,8 @@ class Model:
     def integral(self, f):
         """The trapezoid rule, whose error is below the tolerance for a Gaussian times a tame analytic function."""
         values = [f(self.mp.mpf(i) / 3) for i in range(-54, 55)]
+        if any(type(value) is not self.mp.mpf for value in values):  # formal sums, which `laws.py` sends through
+            return reduce(operator.add, values) / 3
         largest = max(map(abs, values))
         if max(abs(values[0]), abs(values[-1])) > largest * 1e-40:
             raise OutOfReachError
@@ -227,76 +217,95 @@ class Model:
     # Terms
 
     def constant(self, symbol, type):
-        if (symbol, type) not in self._constants:
-            types, definition = matched(symbol.type, type), symbol.definition
+        if (symbol, type) not in self.known:
+            types, definition = tuple(matched(symbol.type, type).items()), symbol.definition
             if definition is None:
                 value = self.curried(self.operation(symbol.name, type[1:2] and type[1]), arity(symbol))
             elif isinstance(definition, tuple):
-                value = self.recursion(definition[0], *[self.compile(part, types)(()) for part in definition[1:]])
+                value = self.recursion(definition[0], *[self.defined(part, types) for part in definition[1:]])
             else:
-                value = self.compile(definition, types)(())
-            self._constants[symbol, type] = value
-        return self._constants[symbol, type]
+                value = self.defined(definition, types)
+            self.known[symbol, type] = value
+        return self.known[symbol, type]
+
+    def defined(self, term, types):
+        self.in_definition = True
+        value = self.compile(read(term, types))
+        self.in_definition = False
+        return value(())
 
     def recursion(self, position, base, step):
         def rest(subject):
             if type(subject) is not int:
                 return step(subject[:-1])(subject[-1])(at(subject[:-1])) if subject else base
-            if subject > 200:
+            if subject > LONGEST:
                 raise OutOfReachError
             return step(subject - 1)(at(subject - 1)) if subject > 0 else base
 
         at = Function(self, rest)
         return self.curried(lambda *arguments: call(at(arguments[-1]), arguments[:-1]), position + 1)
 
-    def compile(self, term, types, bound=()):
+    def compile(self, term, bound=()):
         """The value of `term` as a function of those of the bound variables, whose types are `bound`, nearest first."""
-        type = type_of(term.type, types)
-        match kind(term):
-            case "Bound":
-                return operator.itemgetter(term.index)
-            case "Num":
-                value = int(term.value.p) if type == INT else self.mp.mpf(int(term.value.p)) / int(term.value.q)
+        match term.kind:
+            case "bound":
+                return operator.itemgetter(term.data)
+            case "number":
+                value = term.data[0] if term.type == INT else self.mp.mpf(term.data[0]) / term.data[1]
                 return lambda _: value
-            case "Const":
-                return lambda _: self.constant(term.symbol, type)
-            case "Lam":
-                body = self.compile(term.body, types, (type[1], *bound))
-                return lambda values: Function(self, lambda value: body((value, *values)))
-        name = built_in(term)
-        if name in ("forall", "exists") and kind(term.args[0]) == "Lam":
-            return self.quantifier(name == "forall", term.args[0], types, bound)
-        parts = [self.compile(arg, types, bound) for arg in term.args]
-        if name is None or len(parts) != arity(term.symbol):
-            head = self.compile(term.head, types, bound)
+            case "constant":
+                return lambda _: self.constant(term.data, term.type)
+            case "function":
+                return self.shared(term, self.closure(term, bound))
+        if term.binds("forall", "exists"):
+            return self.quantifier(term, bound)
+        name, parts = term.built_in, [self.compile(arg, bound) for arg in term.args]
+        if name is None or len(parts) != arity(term.head.data):
+            head = self.compile(term.head, bound)
             return lambda values: call(head(values), [part(values) for part in parts])
-        operation, first = self.operation(name, type_of(term.args[0].type, types)), parts[0]
+        operation, first, last = self.operation(name, term.args[0].type), parts[0], parts[-1]
         if name == "if":
             return lambda values: parts[1 if first(values) > NO_WITNESS else 2](values)
         if name in ("and", "or", "implies"):
             enough, result = TRUE if name == "or" else FALSE, truth(name != "and")
-            return lambda values: result if (p := first(values)) == enough else operation(p, parts[1](values))
-        return lambda values: operation(*[part(values) for part in parts])
+            return lambda values: result if (p := first(values)) == enough else operation(p, last(values))
+        if name == "mul" and term.type == REAL:  # so that a branch of probability 0 costs nothing
+            return lambda values: (x := first(values)) and x * last(values)
+        if len(parts) == 1:
+            return lambda values: operation(first(values))
+        return lambda values: operation(first(values), last(values))
 
-    def quantifier(self, universal, function, types, bound):
-        bound = (type_of(function.type.args[0], types), *bound)
-        body = self.compile(function.body, types, bound)
-        candidates = self.candidates(function.body, universal, types, bound)
+    def closure(self, function, bound):
+        (body,) = function.parts
+        body = (self.closure if body.kind == "function" else self.compile)(body, (function.type[1], *bound))
+        return lambda values: Function(self, lambda value: body((value, *values)))
+
+    def shared(self, function, make):
+        """One object for all occurrences of a function term, so that what was worked out from it is found again."""
+        indices = sorted(function.mentioned)
+
+        def value(values):
+            key = (function, *[values[index] for index in indices])
+            return self.known.get(key) or self.known.setdefault(key, make(values))
+
+        return value
+
+    def quantifier(self, term, bound):
+        bound = (term.args[0].type[1], *bound)
+        body, candidates = self.compile(term.args[0].parts[0], bound), self.candidates(term, bound)
+        flip = int if term.built_in == "forall" else lambda p: TRUE - p
+        enough = FALSE if term.built_in == "forall" else NO_WITNESS  # one witness with no counterexample will do
 
         def value(values):
             points, complete = candidates(values)
-            for_all = every((self.burn() or flip(body((point, *values))) for point in points), complete)
-            return flip(for_all)
+            least = TRUE if complete else NO_COUNTEREXAMPLE
+            for point in points:
+                self.burn()
+                if (least := min(least, flip(body((point, *values))))) <= enough:
+                    break
+            return flip(least)
 
-        flip = int if universal else lambda p: TRUE - p
         return value
-
-
-def arity(symbol):
-    count, type = 0, symbol.type
-    while type.name == "fun":
-        count, type = count + 1, type.args[1]
-    return count
 
 
 def every(truths, complete):
