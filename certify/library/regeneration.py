@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -14,7 +15,7 @@ from certify.library.checking import Library
 from certify.library.entries import Fault
 from certify.library.folders import Folder
 from certify.library.modules import CLAIMS, Item, Module, Stored
-from certify.library.renewal import Memory, Renewal, failed_under, named_in
+from certify.library.renewal import Renewal, failed_under, named_in
 from certify.library.reports import Advance
 from certify.library.selection import Job, Selection, items_of
 
@@ -150,15 +151,19 @@ class _Run:
                 yield Change(item.id, "rebuilt" if rebuilt else "kept", item.kind, None, (), seconds, steps)
 
 
-_MEMORY: Memory = {}  # in a worker: what its earlier jobs have checked
+_LATEST: dict[tuple[Path, bool], Renewal] = {}  # in a worker: its last job in each folder
 
 
 def _work(force: bool, job: Job) -> Regeneration:
-    run = _Run({Folder(job.root, deep=job.deep).add(job.path): job.ids}, force=force)
-    run.library.recall(_MEMORY)
-    regeneration = run.run()
-    run.library.remember(_MEMORY)
-    return regeneration
+    earlier = _LATEST.get((job.root, job.deep))
+    folder = earlier.folder if earlier else Folder(job.root, deep=job.deep)
+    for module in folder.modules.values():  # other workers may have written since
+        vars(module).pop("stored", None)
+    run = _Run({folder.add(job.path): job.ids}, force=force)
+    if earlier:
+        run.library.take_over(earlier)
+    _LATEST[job.root, job.deep] = run.library
+    return run.run()
 
 
 def _order(jobs: Mapping[Module, Job]) -> dict[Job, list[Job]]:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -20,7 +20,6 @@ from certify.library.shortening import shorten
 from certify.syntax import blocks, parser
 from certify.syntax.declarations import Assertion
 
-Memory = dict[str, tuple[Outcome, Sequence[str]]]  # by the key of a block: its outcome, and the IDs that it cites
 FAILED = "failed"  # the kind of premise under which a theorem that failed is lent to later proofs
 _WORD = re.compile(r"[a-z0-9]+(?:[.-][a-z0-9]+)+")
 _AUTOMATIC = re.compile(r"^\s+automatic\b", re.MULTILINE)
@@ -69,31 +68,20 @@ class Renewal(Library):
         self.renewed: dict[Module, dict[Item, bytes]] = {}
         self.seconds: dict[Item, float] = {}  # of processor time, without that of the lemmas
         self.steps: dict[Item, int] = {}
-        self._cites: dict[Item, Sequence[str]] = {}
         self._accounted = 0.0
         self.automatic_in = cache(_automatic_in)
 
     def settled(self) -> dict[Item, Outcome]:
-        return self._outcomes
+        """The outcomes that were found here, and not taken over."""
+        return {item: self._outcomes[item] for item in self.seconds}
 
-    def remember(self, memory: Memory) -> None:
-        """Add the theorems that now check to `memory`, each after those that it cites."""
-        for item, outcome in self._outcomes.items():
-            if item.kind in LEMMAS and outcome.theorem and not failed_under(outcome.theorem):
-                memory[item.key] = outcome, self._cites[item] if item in self._cites else self.citations(item)
-
-    def recall(self, memory: Memory) -> None:
-        """Take over the remembered theorems, but for those that are wanted now and all that rests on them."""
-        folders = {self.folder, self.folder.bundled}
-        items = {item.key: item for folder in folders for found in folder.claims.values() for item in found}
-        for key, (outcome, cites) in memory.items():
-            item = items.get(key)
-            if (
-                item
-                and item not in self._wanted
-                and all(item.module.folder.claim(id) in self._outcomes for id in cites)
-            ):
-                self._outcomes[item], self._cites[item], self.seconds[item] = outcome, cites, 0.0
+    def take_over(self, earlier: "Renewal") -> None:
+        """Start from all that checked in an earlier run on these folders, unless some of it is wanted anew."""
+        for item, (theorem, fault, _) in earlier.settled().items():
+            if fault or (theorem and failed_under(theorem)):
+                del earlier._outcomes[item]
+        if not any(item in earlier._outcomes for item in self._wanted):
+            self._outcomes = earlier._outcomes
 
     def _peek(self, item: Item) -> Entry | None:
         """The old entry, if it is worth trying."""
@@ -139,7 +127,7 @@ class Renewal(Library):
 
     def _accept(self, item: Item, entry: Entry, *, new: bool) -> Outcome:
         outcome = self.verify(item, entry)
-        self.steps[item], self._cites[item] = len(entry.steps), entries.cited(entry)
+        self.steps[item] = len(entry.steps)
         if new:
             self.renewed.setdefault(item.module, {})[item] = format.encode_entry(entry)
         return outcome

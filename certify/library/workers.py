@@ -5,8 +5,9 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from queue import SimpleQueue
 from typing import TypeVar
 
 from certify.errors import InputError
@@ -31,21 +32,30 @@ def in_parallel(
     work: Callable[[_Job], _Result], after: Mapping[_Job, Collection[_Job]], processes: int
 ) -> Iterator[_Result]:
     """The result of each job, in order. A job starts once those in `after[job]` are done, unless they form a cycle."""
-    waiting = dict(after)
-    futures: dict[_Job, Future[_Result]] = {}
+    waiting = {job: set(needs) for job, needs in after.items()}
+    dependents: dict[_Job, list[_Job]] = {job: [] for job in after}
+    for job, needs in waiting.items():
+        for need in needs:
+            dependents[need].append(job)
+    running: dict[Future[_Result], _Job] = {}
+    finished: SimpleQueue[Future[_Result]] = SimpleQueue()
+    results: dict[_Job, _Result] = {}
+    ready = [job for job, needs in waiting.items() if not needs]
     pool = ProcessPoolExecutor(min(processes, len(after)), initializer=_start_worker)
     try:
         for wanted in after:
-            while wanted not in futures or not futures[wanted].done():
-                done = {job for job, future in futures.items() if future.done()}
-                ready = [job for job, needs in waiting.items() if done.issuperset(needs)]
-                if not ready and len(done) == len(futures):
-                    ready = list(waiting)[:1]
-                for job in ready:
+            while wanted not in results:
+                for job in ready if ready or running else [next(iter(waiting))]:
                     del waiting[job]
-                    futures[job] = pool.submit(work, job)
-                wait([future for job, future in futures.items() if job not in done], return_when=FIRST_COMPLETED)
-            yield futures[wanted].result()
+                    running[future := pool.submit(work, job)] = job
+                    future.add_done_callback(finished.put)
+                done = running.pop(future := finished.get())
+                results[done] = future.result()
+                freed = [job for job in dependents[done] if job in waiting]
+                for job in freed:
+                    waiting[job].remove(done)
+                ready = [job for job in freed if not waiting[job]]
+            yield results.pop(wanted)
     except BrokenProcessPool:
         raise InputError("a worker process was killed, perhaps for want of memory; try --jobs 1") from None
     finally:

@@ -57,3 +57,13 @@ def test_regenerating_touches_only_the_file_that_changed(built):
     assert run.verdicts.keys() == built.run("regenerate", "--json").verdicts.keys()
     assert [name for name, data in built.files().items() if data != before[name]] == ["certificates/sub/top.json"]
     assert built.run("check").status == 0
+
+
+def test_regenerating_files_that_cite_each_other_or_a_failure(workspace):
+    workspace.write("a.cert", "theorem a.one\n  show 1 < 2\ntheorem a.three\n  show 1 < 4\nproof by b.two\n")
+    workspace.write("b.cert", "theorem b.two\n  show 1 < 3\nproof by a.one\ntheorem b.false\n  show pi < 1\n")
+    for name in "cdef":
+        workspace.write(f"{name}.cert", f"theorem {name}.blocked\n  show pi < 2\nproof by b.false\n")
+    verdicts = workspace.run("regenerate", "--json", "--jobs", 2).verdicts
+    assert verdicts == workspace.run("regenerate", "--json", "--force").verdicts
+    assert (verdicts["a.three"], verdicts["b.false"], verdicts["f.blocked"]) == ("rebuilt", "failed", "blocked")
