@@ -28,7 +28,8 @@ class Workshop:
         self.automatic = automatic  # by the word after `automatic` in the lemma's source
         self.side = side  # proves a side condition cheaply
         self.proved: dict[int, list[Theorem]] = {}
-        self.given_up: set[object] = set()  # the side conditions that a hasty attempt does not try again
+        self.given_up: set[object] = set()  # side conditions and efforts that a hasty attempt does not try again
+        self.unsolved: set[object] = set()  # tasks at which the ground solver has failed
         self.pointwise_premises: dict[Term, Term] = {}  # of the congruence lemma, for each operator
         self.triggers: dict[object, list[Term]] = {}
         self.open: list[object] = []  # the goals being worked on, innermost last

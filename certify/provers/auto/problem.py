@@ -54,7 +54,6 @@ class Problem:
         self.start, self.context, self.depth, self.prove = context, context, depth, prove
         self.index = Index().add([self.goal, written], GOAL)
         self.linear: Theorem | None = None  # `goal ==` its form with sums and expectations expanded
-        self._tried: set[tuple[Term, Effort, int]] = set()
         self._used: set[object] = set()
         self._expanded = 0
 
@@ -81,12 +80,19 @@ class Problem:
                 return proof
             if (main or not self.context.hasty) and self._is_ripe() and (proof := self._ground(Effort.PRODUCTS)):
                 return proof
-        if main:
-            if proof := self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):
+        return self._last_resort() if main else None
+
+    def _last_resort(self) -> Theorem | None:
+        """The ground solver at full effort. In haste, subgoals get that only until it has failed once."""
+        context, workshop = self.context, self.context.workshop
+        if proof := self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):
+            return proof
+        workshop.notes.setdefault("stuck", ("the search came down to", self.goal))
+        affordable = len(workshop.open) == 1 or Effort.FULL not in workshop.given_up
+        if context.effort is Effort.FULL or (context.hasty and affordable and not is_predicate(self.goal)):
+            if proof := self._ground(Effort.FULL) or self._as_written(Effort.FULL):
                 return proof
-            self.context.workshop.notes.setdefault("stuck", ("the search came down to", self.goal))
-        if main and (self.context.effort is Effort.FULL or (self.context.hasty and not is_predicate(self.goal))):
-            return self._ground(Effort.FULL) or self._as_written(Effort.FULL)
+            workshop.given_up.add(Effort.FULL)
         return None
 
     def _stages(self) -> list[Stage]:
@@ -127,12 +133,15 @@ class Problem:
 
     def _solve(self, goal: Term, effort: Effort) -> Theorem | None:
         facts = self.context.facts + self.context.quantified
-        if (goal, effort, len(facts)) in self._tried or (effort > Effort.LINEAR and _is_structural(goal)):
-            return None
-        self._tried.add((goal, effort, len(facts)))
         work = _HASTY_WORK if self.context.hasty and effort is Effort.FULL else _WORK[effort]
         work //= 1 if self.depth is Depth.MAIN else 5
-        return self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
+        task, unsolved = (goal, effort, work, *[fact.conclusion for fact in facts]), self.context.workshop.unsolved
+        if task in unsolved or (effort > Effort.LINEAR and _is_structural(goal)):
+            return None
+        proof = self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
+        if proof is None:
+            unsolved.add(task)
+        return proof
 
     def _operators(self, *terms: Term) -> list[tuple[Operator, Term]]:
         return list(dict.fromkeys(found for term in terms for found in operators_in(term, self.context)))
