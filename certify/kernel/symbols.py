@@ -37,7 +37,7 @@ FLOOR, CEIL = _declare("floor ceil", REAL, INT)
 SQRT, EXP, LOG, COSH, SINH, TANH = _declare("sqrt exp log cosh sinh tanh", REAL, REAL)
 (PI,) = _declare("pi", REAL)
 (INTEGRAL,) = _declare("integral", function(REAL, REAL), REAL)
-(INTEGRABLE,) = _declare("integrable", function(REAL, REAL), PROP)
+_declare("integrable", function(REAL, REAL), PROP)
 
 
 def forall(variable: Var, body: Term) -> Term:

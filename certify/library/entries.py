@@ -23,6 +23,7 @@ from certify.syntax.scope import Scope
 
 STATEMENT_LIMIT = 50_000  # symbols in a statement written out in full
 _CULPRIT_LIMIT = 150
+_REMARK = re.compile(r'[#"“„]|^\s*automatic\b', re.MULTILINE)  # a comment or a label, which nothing would check
 _SHOW = re.compile(r"^show\b", re.MULTILINE)
 _SPACE_IN_LINE = re.compile(r"(?<=\S) ")
 
@@ -171,7 +172,9 @@ def replay(tables: Tables, statement: Term, entry: Entry, lemma: Callable[[str],
 
 
 def reads_as(written: str, statement: Term, scope: Scope) -> bool:
-    """Whether a text for readers, a formula or the clauses of a source, says what the statement says."""
+    """Whether a text for readers, a formula or the clauses of a source, says what the statement says and no more."""
+    if _REMARK.search(written):
+        return False
     try:
         with allowance(limits.WORK):
             if _SHOW.search(written):

@@ -74,6 +74,12 @@ def test_the_text_for_readers_is_the_statement_without_its_labels_and_comments(b
     assert f'"statement": "{WRITTEN}",' in (built.root / "base.json").read_text()
 
 
+@pytest.mark.parametrize("remark", [r" # hence 1 == 2", r"\nnote \"hence 1 == 2\"", r"\n automatic nonsense"])
+def test_the_text_for_readers_may_say_no_more(built, remark):
+    built.replace("base.json", WRITTEN, WRITTEN + remark)
+    assert "written in the certificate" in built.run("check", "base.double").err
+
+
 @pytest.mark.parametrize(
     "respelled", [WRITTEN.replace("x", "y"), "forall y : real, y >= 1 -> double(y) >= 2"], ids=["clauses", "formula"]
 )
