@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     def announce(subject: Subject) -> None:
         """Show a statement once, with the definitions under it that have not been shown."""
         if subject not in shown:
-            symbols = [symbol for symbol in symbols_under(subject) if symbol not in shown]
+            symbols = list(symbols_under(subject, shown))
             body = "\n".join([subject.statement, *map(text.definition, symbols)])
             (warn if arguments.json else say)(f"{subject.id} now states\n{indent(body, '  ')}")
             shown.update([subject, *symbols])

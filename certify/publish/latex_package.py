@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
+from certify.kernel.terms import Symbol
 from certify.publish import tex
 from certify.publish.citations import caveat, citation, page, site_address
 from certify.publish.documents import SUFFIXES, Document, documents_in
@@ -46,8 +48,8 @@ def _statement(subject: Subject) -> str:
     return "\\certify@lines{" + "\\par\n".join(lines) + "}"
 
 
-def _entry(subject: Subject) -> str:
-    definitions = "\n".join(_display(latex.definition(symbol)) for symbol in symbols_under(subject))
+def _entry(subject: Subject, definition: Callable[[Symbol], str]) -> str:
+    definitions = "\n".join(_display(definition(symbol)) for symbol in symbols_under(subject))
     names = f"{{{subject.id}}}{{{citation(subject).pin}}}{{{page(subject.id)}}}{{{caveat(subject)}}}"
     return f"\\certify@entry{names}%\n{{{_statement(subject)}}}%\n{{{definitions}}}\n"
 
@@ -57,5 +59,6 @@ def package(subjects: Iterable[Subject], url: str | None = None) -> str:
     macros = Path(__file__).with_name("macros.tex").read_text(encoding="utf-8")
     address = site_address(url).replace("%", r"\@percentchar ").replace("~", r"\string~") if url else ""
     site = [f"\\certify@site{{{address}}}\n"] if address else []
-    entries = [_entry(subject) for subject in sorted(subjects, key=lambda subject: subject.id)]
+    definition = cache(latex.definition)
+    entries = [_entry(subject, definition) for subject in sorted(subjects, key=lambda subject: subject.id)]
     return "\n".join([HEADING + macros, *site, *entries])

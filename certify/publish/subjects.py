@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Container, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from textwrap import indent
 
@@ -78,9 +78,20 @@ class CertificateFile:
 Subject = Certificate | CertificateFile
 
 
-def symbols_under(subject: Subject) -> list[Symbol]:
-    """The definitions under the statement, at any depth."""
-    return entries.defined_under(subject.term) if subject.term else []
+@cache
+def _inner(symbol: Symbol) -> list[Symbol]:
+    return entries.defined_in(*entries.parts_of(symbol))
+
+
+def symbols_under(subject: Subject, known: Container[object] = ()) -> Iterator[Symbol]:
+    """The definitions under the statement, the nearest first, as far as they are asked for and not `known`."""
+    seen: set[Symbol] = set()
+    symbols = entries.defined_in(subject.term) if subject.term else []
+    for symbol in symbols:  # grows as it goes
+        if symbol not in seen and symbol not in known:
+            seen.add(symbol)
+            yield symbol
+            symbols += _inner(symbol)
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from certify.errors import InputError, harmless
 from certify.files import read_text
@@ -20,10 +21,11 @@ from certify.library.modules import CLAIMS, SOURCE_LIMIT, Item, Module
 from certify.library.records import Certificate
 from certify.library.results import Result
 from certify.publish import citations
-from certify.publish.subjects import LOOSE, CertificateFile, Finder, Subject
+from certify.publish.subjects import LOOSE, CertificateFile, Finder, Subject, symbols_under
 from certify.syntax.notation import Statement
 
 SETTINGS = "catalogue.toml"
+_DEEPER = 100  # definitions that a page names beyond those of its statement
 
 
 def _page_name(name: str) -> str:
@@ -233,13 +235,14 @@ class Catalogue:
             self._definitions[symbol] = next((item for item in items if meaning(item) is symbol), None)
         return self._definitions[symbol]
 
-    def definitions(self, entry: Entry) -> tuple[list[Item], list[Item]]:
-        """The definitions that a statement mentions, and those under them."""
+    def definitions(self, entry: Entry) -> tuple[list[Item], list[Item], bool]:
+        """The definitions that a statement mentions, the nearest of those under them, and whether there are more."""
         if entry.stated is None or entry.subject is None or (term := entry.subject.term) is None:
-            return [], []
+            return [], [], False
         direct = entries.defined_in(term)
-        deeper = [symbol for symbol in entries.defined_under(term) if symbol not in direct]
-        return list(filter(None, map(self.definition, direct))), list(filter(None, map(self.definition, deeper)))
+        rest = islice(symbols_under(entry.subject), len(direct), None)
+        near, deeper = (list(filter(None, map(self.definition, part))) for part in (direct, islice(rest, _DEEPER)))
+        return near, deeper, next(rest, None) is not None
 
     def anchor(self, item: Item) -> str:
         """The address of a definition or an alias."""

@@ -79,7 +79,7 @@ class Pages:
         cited = {}
         if subject and entry.status != "rejected" and entry.address == citations.page(entry.id):
             cited = {format: citations.citation(subject, format, self.url) for format in citations.FORMATS}
-        direct, deeper = self.catalogue.definitions(entry)
+        direct, deeper, has_more = self.catalogue.definitions(entry)
         return self._render(
             "certificate.html",
             entry=entry,
@@ -88,6 +88,7 @@ class Pages:
             proof=proofs.outline(item, self.typesetter) if item and entry.kind == "theorem" else [],
             direct=direct,
             deeper=deeper,
+            has_more=has_more,
             figures=[f for f in self.figures if entry is f.instance or any(b.theorem is entry for b, _ in f.key)],
             citations=cited,
         )

@@ -104,6 +104,18 @@ def test_a_formula_too_deep_for_a_browser_is_given_as_text(workspace, read):
     assert read("out/file/a.html").text.count(deep) == 2
 
 
+def test_a_page_links_the_nearest_definitions_and_says_if_there_are_more(workspace, read, monkeypatch):
+    monkeypatch.setattr("certify.publish.site.catalogue._DEEPER", 2)
+    chain = "".join(f"define f{i + 1} : real = f{i}\n" for i in range(3))
+    workspace.write(
+        "a.cert", f"define f0 : real = 0\n{chain}theorem a.all\n  show f2 == f2\ntheorem a.cut\n  show f3 == f3"
+    )
+    workspace.build()
+    assert workspace.run("site", "out").status == 0
+    assert "rest on f1, f0." in read("out/cert/a.all.html").text
+    assert "rest on f2, f1, and on more" in read("out/cert/a.cut.html").text
+
+
 def test_exit_status_and_report(built):
     run = built.run("site", "out", "--json", "--url", "https://example.org/certs")
     assert run.status == 0 and json.loads(run.out)["rejected"] == []
