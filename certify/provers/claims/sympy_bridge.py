@@ -40,7 +40,8 @@ _BUILDERS: dict[str, Callable[..., Any]] = _FUNCTIONS | {
     "pi": lambda: sympy.pi,
 }
 # What a symbol was declared to be. SymPy simplifies with these, so they are assumptions of the claim.
-_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_SIGNS = {"zero": "==", "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_PARITIES = {"even": "==", "odd": "!="}
 
 
 def from_tree(tree: Tree) -> Any:
@@ -107,12 +108,23 @@ class Translator:
         if name in ("pi", "true", "false") or symbol.is_real is False:
             raise InputError(f"the symbol {name} cannot be a real variable")
         if name not in self._symbols:
-            self.ints += [name] if symbol.is_integer else []
-            signs = [sign for quality, sign in _SIGNS.items() if getattr(symbol, f"is_{quality}")]
-            self.assumptions += [f"{name} {sign} 0" for sign in signs[:1]]
+            qualities = _qualities(symbol)
+            self.ints += [name] if "integer" in qualities else []
+            self.assumptions += [f"{name} {sign} 0" for quality, sign in _SIGNS.items() if quality in qualities][:1]
+            self.assumptions += [f"{name} {sign} 2*floor({name}/2)" for q, sign in _PARITIES.items() if q in qualities]
         if self._symbols.setdefault(name, symbol) != symbol:
             raise InputError(f"two different symbols are both called {name}")
         return name
+
+
+def _qualities(symbol: Any) -> set[str]:
+    """What a symbol is declared to be, as a real number. Raises `InputError` unless a claim can say all of it."""
+    declared = sympy.Dummy(**{**symbol.assumptions0, "real": True}).assumptions0
+    qualities = {quality for quality in ("integer", *_SIGNS, *_PARITIES) if declared.get(quality)}
+    implied = sympy.Dummy(real=True, **dict.fromkeys(qualities, True)).assumptions0
+    if lost := [f"{quality}={value}" for quality, value in sorted(declared.items()) if implied.get(quality) != value]:
+        raise InputError(f"the symbol {symbol.name} has {', '.join(lost)}, which a claim cannot express")
+    return qualities
 
 
 def _checked(name: str) -> str:

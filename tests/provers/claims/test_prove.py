@@ -155,6 +155,29 @@ def test_sympy_expressions_bring_their_assumptions(prove):
 
 
 @pytest.mark.parametrize(
+    ("declared", "claim"),
+    [
+        ({"even": True}, "n != 1"),
+        ({"odd": True}, "n != 4"),
+        ({"zero": True}, "n^2 <= 0"),
+        ({"positive": False}, "n < 1"),
+        ({"even": True, "positive": True}, "n >= 2"),
+        ({"integer": True, "even": False}, "n != 2"),
+    ],
+)
+def test_parity_and_zero_are_assumptions_too(prove, declared, claim):
+    n = sympy.Symbol("n", **declared)
+    assert prove(claim, [sympy.Le(n, 100, evaluate=False)]).verdict == "proved"
+    assert prove(claim, ["n <= 100"]).verdict == "refuted"
+
+
+@pytest.mark.parametrize("declared", [{"prime": True}, {"irrational": True}, {"rational": True}, {"integer": False}])
+def test_a_declaration_that_a_claim_cannot_express_is_refused(prove, declared):
+    with pytest.raises(InputError, match="cannot express"):
+        prove(sympy.Ne(sympy.Symbol("n", **declared), 4, evaluate=False))
+
+
+@pytest.mark.parametrize(
     ("claim", "options", "cause"),
     [
         ("x +", {}, "in the claim"),
