@@ -8,8 +8,9 @@ import msgspec
 from certify.cli import options
 from certify.cli.output import progress, say, say_json, warn
 from certify.kernel.terms import Symbol
+from certify.library.entries import defined_under
 from certify.publish import links
-from certify.publish.subjects import Subject, symbols_under
+from certify.publish.subjects import Subject
 from certify.syntax import text
 
 
@@ -30,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     def announce(subject: Subject) -> None:
         """Show a statement once, with the definitions under it that have not been shown."""
         if subject not in shown:
-            symbols = list(symbols_under(subject, shown))
+            symbols = list(defined_under(subject.term, shown))
             body = "\n".join([subject.statement, *map(text.definition, symbols)])
             (warn if arguments.json else say)(f"{subject.id} now states\n{indent(body, '  ')}")
             shown.update([subject, *symbols])

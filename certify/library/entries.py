@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
+from typing import TypeVar
 
 from certify.errors import InputError, ProofError
 from certify.kernel import limits
@@ -23,6 +24,7 @@ from certify.syntax.scope import Scope
 
 STATEMENT_LIMIT = 50_000  # symbols in a statement written out in full
 _CULPRIT_LIMIT = 150
+_T = TypeVar("_T")
 _REMARK = re.compile(r'[#"“„]|^\s*automatic\b', re.MULTILINE)  # a comment or a label, which nothing would check
 _SHOW = re.compile(r"^show\b", re.MULTILINE)
 _SPACE_IN_LINE = re.compile(r"(?<=\S) ")
@@ -61,14 +63,33 @@ def defined_in(*terms: Term) -> list[Symbol]:
     return list({term.symbol: None for term in subterms(*terms) if term.symbol and term.symbol.definition})
 
 
-def defined_under(term: Term) -> list[Symbol]:
-    """The defined symbols in the term and in their definitions, at any depth, the nearest first."""
-    symbols = defined_in(term)
-    seen = set(symbols)
+@cache
+def defined_inside(symbol: Symbol) -> list[Symbol]:
+    """The defined symbols in the definition of `symbol`."""
+    return defined_in(*parts_of(symbol))
+
+
+def defined_under(term: Term | None, known: Container[object] = ()) -> Iterator[Symbol]:
+    """The defined symbols in the term and under them, the nearest first, up to those that are `known`."""
+    seen: set[Symbol] = set()
+    symbols = defined_in(term) if term else []
     for symbol in symbols:  # grows as it goes
-        symbols += [inner for inner in defined_in(*parts_of(symbol)) if inner not in seen]
-        seen.update(symbols[len(seen) :])
-    return symbols
+        if symbol not in seen and symbol not in known:
+            seen.add(symbol)
+            yield symbol
+            symbols += defined_inside(symbol)
+
+
+def fold_definitions(term: Term, values: dict[Symbol, _T], value_of: Callable[[Symbol], _T]) -> None:
+    """Give each defined symbol under `term` its value, after those that it uses. A long chain takes no recursion."""
+    pending = defined_in(term)
+    while pending:
+        if pending[-1] in values:
+            pending.pop()
+        elif missing := [inner for inner in defined_inside(pending[-1]) if inner not in values]:
+            pending += missing
+        else:
+            values[pending[-1]] = value_of(pending[-1])
 
 
 @cache

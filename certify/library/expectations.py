@@ -97,17 +97,13 @@ def lookalikes(item: Item) -> Iterator[str]:
 
 def _bundled_names_under(term: Term, bundled: Folder) -> tuple[str, ...]:
     """The names, among the definitions under `term` at any depth, that the bundled library has too."""
-    known, symbols = bundled.names_under, entries.defined_in(term)
-    pending = [symbol for symbol in symbols if symbol not in known]
-    while pending:
-        inner = entries.defined_in(*entries.parts_of(pending[-1]))
-        if missing := [symbol for symbol in inner if symbol not in known]:
-            pending += missing
-        else:
-            symbol = pending.pop()
-            own = [symbol.name] if bundled.definitions_of(symbol.name) else []
-            known[symbol] = tuple(dict.fromkeys(chain(own, *[known[each] for each in inner])))
-    return tuple(dict.fromkeys(chain(*[known[symbol] for symbol in symbols])))
+
+    def names(symbols: list[Symbol], *own: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(chain(filter(bundled.definitions_of, own), *map(known.__getitem__, symbols))))
+
+    known = bundled.names_under
+    entries.fold_definitions(term, known, lambda symbol: names(entries.defined_inside(symbol), symbol.name))
+    return names(entries.defined_in(term))
 
 
 def _agree(item: Item, other: Item) -> bool:

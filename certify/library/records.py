@@ -128,7 +128,7 @@ class Certificate(Record):
     def definitions(self) -> tuple[Defined, ...]:
         """The definitions under the statement, at any depth, each before those that it uses first."""
         names = entries.Names(self.item.module, self.line)
-        symbols = entries.defined_under(self.term) if self.term else []
+        symbols = entries.defined_under(self.term)
         return tuple(Defined(item) for symbol in symbols if (item := names.definition(names.stored(symbol))))
 
     @cached_property

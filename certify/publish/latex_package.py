@@ -7,11 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from certify.kernel.terms import Symbol
+from certify.library.entries import defined_under
 from certify.publish import tex
 from certify.publish.citations import caveat, citation, page, site_address
 from certify.publish.documents import SUFFIXES, Document, documents_in
 from certify.publish.links import Checker, Checkers, Finding
-from certify.publish.subjects import Finder, Subject, symbols_under
+from certify.publish.subjects import Finder, Subject
 from certify.syntax import latex
 
 HEADING = "% Written by `certify latex` from checked statements. Do not edit.\n"
@@ -49,7 +50,7 @@ def _statement(subject: Subject) -> str:
 
 
 def _entry(subject: Subject, definition: Callable[[Symbol], str]) -> str:
-    definitions = "\n".join(_display(definition(symbol)) for symbol in symbols_under(subject))
+    definitions = "\n".join(_display(definition(symbol)) for symbol in defined_under(subject.term))
     names = f"{{{subject.id}}}{{{citation(subject).pin}}}{{{page(subject.id)}}}{{{caveat(subject)}}}"
     return f"\\certify@entry{names}%\n{{{_statement(subject)}}}%\n{{{definitions}}}\n"
 

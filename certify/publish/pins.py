@@ -12,7 +12,7 @@ from typing import Any
 
 from certify.kernel.terms import Bound, Const, Lam, Num, Recursion, Symbol, Term, subterms
 from certify.kernel.types import Type
-from certify.library.entries import defined_in, parts_of
+from certify.library.entries import fold_definitions, parts_of
 from certify.syntax.parser import parse_expression
 from certify.syntax.tree import Expression
 
@@ -58,23 +58,15 @@ def _hash_terms(*terms: Term) -> list[str]:
     return [hashes[term] for term in terms]
 
 
-def _hash_definitions(pending: list[Symbol]) -> None:
-    """Hash these definitions, each after those under it. A chain of any length takes no recursion."""
-    while pending:
-        symbol = pending[-1]
-        if symbol in _definitions:
-            pending.pop()
-        elif missing := [inner for inner in defined_in(*parts_of(symbol)) if inner not in _definitions]:
-            pending += missing
-        else:
-            position = symbol.definition.position if isinstance(symbol.definition, Recursion) else None
-            _definitions[symbol] = _hash("definition", position, *_hash_terms(*parts_of(symbol)))
+def _hash_definition(symbol: Symbol) -> str:
+    position = symbol.definition.position if isinstance(symbol.definition, Recursion) else None
+    return _hash("definition", position, *_hash_terms(*parts_of(symbol)))
 
 
 @cache
 def of_statement(statement: Term) -> str:
     """The pin of a closed proposition, with every definition under it."""
-    _hash_definitions(defined_in(statement))
+    fold_definitions(statement, _definitions, _hash_definition)
     return METHOD + _hash("statement", *_hash_terms(statement))[:DIGITS]
 
 

@@ -13,9 +13,10 @@ from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from certify import __version__
 from certify.errors import InputError, harmless
+from certify.library.entries import defined_under
 from certify.publish.citations import address, caveat, site_address
 from certify.publish.links import Checker, Checkers
-from certify.publish.subjects import Subject, symbols_under
+from certify.publish.subjects import Subject
 from certify.syntax import latex
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class Statement(SphinxDirective):
             return [nodes.paragraph("", "", nodes.problematic(text=self.arguments[0]))]
         formulas = [subject.latex] if subject.latex else []
         if "definitions" in self.options:
-            formulas += [latex.definition(symbol) for symbol in symbols_under(subject)]
+            formulas += [latex.definition(symbol) for symbol in defined_under(subject.term)]
         body: list[nodes.Node] = [] if subject.latex else [nodes.literal_block(text=subject.statement, language="text")]
         body += [self._display(formula) for formula in formulas]
         label = nodes.paragraph("", "", *_reference(subject, self.config.certify_url))

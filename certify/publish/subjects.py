@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Container, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from textwrap import indent
 
 from certify.errors import InputError, suggestion
 from certify.files import is_source, shown, slug
-from certify.kernel.terms import Symbol, Term
+from certify.kernel.terms import Term
 from certify.library import Library, entries, format, records, standalone
 from certify.library.folders import Target, files_under
 from certify.library.records import Certificate
@@ -67,7 +67,7 @@ class CertificateFile:
         if result.verdict == "rejected":
             return f"{self.id}  (rejected)\n{result.why}"
         sections = {
-            "definitions": "\n".join(map(text.definition, symbols_under(self))),
+            "definitions": "\n".join(map(text.definition, entries.defined_under(self.term))),
             "axioms": "\n".join(result.axioms),
             "trusts": "the enumerator" if self.kind == "instance" else "",
         }
@@ -76,22 +76,6 @@ class CertificateFile:
 
 
 Subject = Certificate | CertificateFile
-
-
-@cache
-def _inner(symbol: Symbol) -> list[Symbol]:
-    return entries.defined_in(*entries.parts_of(symbol))
-
-
-def symbols_under(subject: Subject, known: Container[object] = ()) -> Iterator[Symbol]:
-    """The definitions under the statement, the nearest first, as far as they are asked for and not `known`."""
-    seen: set[Symbol] = set()
-    symbols = entries.defined_in(subject.term) if subject.term else []
-    for symbol in symbols:  # grows as it goes
-        if symbol not in seen and symbol not in known:
-            seen.add(symbol)
-            yield symbol
-            symbols += _inner(symbol)
 
 
 @lru_cache(maxsize=256)

@@ -21,7 +21,7 @@ from certify.library.modules import CLAIMS, SOURCE_LIMIT, Item, Module
 from certify.library.records import Certificate
 from certify.library.results import Result
 from certify.publish import citations
-from certify.publish.subjects import LOOSE, CertificateFile, Finder, Subject, symbols_under
+from certify.publish.subjects import LOOSE, CertificateFile, Finder, Subject
 from certify.syntax.notation import Statement
 
 SETTINGS = "catalogue.toml"
@@ -240,7 +240,7 @@ class Catalogue:
         if entry.stated is None or entry.subject is None or (term := entry.subject.term) is None:
             return [], [], False
         direct = entries.defined_in(term)
-        rest = islice(symbols_under(entry.subject), len(direct), None)
+        rest = islice(entries.defined_under(term), len(direct), None)
         near, deeper = (list(filter(None, map(self.definition, part))) for part in (direct, islice(rest, _DEEPER)))
         return near, deeper, next(rest, None) is not None
 
