@@ -8,13 +8,17 @@ import ast
 import importlib.machinery
 import json
 import os
+import re
 import resource
 import sys
+import tomllib
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 KERNEL, TESTS = ROOT / "certify/kernel", ROOT / "tests/kernel"
-ARITHMETIC = ("intervals.py", "normal.py")  # where the condition of a special case is a side condition too
+HARMLESS = tomllib.loads(Path(__file__).with_name("harmless_mutants.toml").read_text(encoding="utf-8"))
 SOURCES = {path: path.read_text(encoding="utf-8") for path in sorted(KERNEL.glob("*.py"))}
 LAXER = {ast.Gt: ast.GtE, ast.Lt: ast.LtE}
 STRICTER = {lax: strict for strict, lax in LAXER.items()}
@@ -22,11 +26,9 @@ STRICTER = {lax: strict for strict, lax in LAXER.items()}
 
 def _gives_up(node):
     """Whether a statement or a value is the kernel's way of refusing."""
-    if isinstance(node, ast.Return):
+    if isinstance(node, ast.Return | ast.Expr):
         return node.value is None or _gives_up(node.value)
-    return isinstance(node, ast.Raise) or (
-        isinstance(node, ast.Constant) and (node.value is None or node.value is False)
-    )
+    return isinstance(node, ast.Raise) or ast.unparse(node).startswith(("None", "False", "_misshapen("))
 
 
 def _weakenings(test, refusing):
@@ -45,14 +47,13 @@ def _weakenings(test, refusing):
                 yield ast.Compare(test.left, [*test.ops[:i], other(), *test.ops[i + 1 :]], test.comparators)
 
 
-def _changes(node, file):
+def _changes(node):
     """Each way to remove a side condition from this node, as a field and its new value."""
-    if isinstance(node, ast.If) and _gives_up(node.body[-1]):
-        yield from (("test", weaker) for weaker in _weakenings(node.test, True))
-    elif isinstance(node, ast.IfExp) and _gives_up(node.orelse):
-        yield from (("test", weaker) for weaker in _weakenings(node.test, False))
-    elif isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return) and file in ARITHMETIC:
-        yield from (("test", weaker) for weaker in list(_weakenings(node.test, False))[1:])
+    if isinstance(node, ast.If | ast.IfExp):
+        # A condition that does not refuse admits a special case, and is the side condition of that.
+        refusing = isinstance(node, ast.If) and _gives_up(node.body[-1])
+        if refusing or not re.fullmatch(r"\w+ is None", ast.unparse(node.test)):  # or only looks in a cache
+            yield from (("test", weaker) for weaker in _weakenings(node.test, refusing))
     elif isinstance(node, ast.Expr) and ast.unparse(node).startswith(("spend(", "_require")):
         yield "value", ast.Constant(None)
     elif isinstance(node, ast.Assign) and ast.unparse(node).startswith(("continuous[", "smooth[")):
@@ -67,20 +68,33 @@ def _changes(node, file):
             yield "keywords", []
 
 
+def _nodes(tree, function=""):
+    """Each node inside a function, with the name of that. What prints for debugging is left out."""
+    for node in ast.iter_child_nodes(tree):
+        name = node.name if isinstance(node, ast.FunctionDef) else function
+        if name not in ("__repr__", "_sketch"):
+            yield from [(node, name)] * bool(name)
+            yield from _nodes(node, name)
+
+
 def mutants():
-    """The file, a description and the new text of each mutant."""
+    """The file and a description of each mutant, and a function that gives its text until the next one is drawn."""
     for path, source in SOURCES.items():
         tree = ast.parse(source)
-        for node in list(ast.walk(tree)):
-            for field, value in list(_changes(node, path.name)):
-                original, before = getattr(node, field), _first_line(node)
+        for node, function in list(_nodes(tree)):
+            for field, value in list(_changes(node)):
+                original, before = getattr(node, field), _shown(node)
                 setattr(node, field, value)
-                yield path, f"{path.name}: {before} => {_first_line(node)}", ast.unparse(tree)
+                yield path, f"{path.stem}.{function}: {before} => {_shown(node)}", partial(ast.unparse, tree)
                 setattr(node, field, original)
 
 
-def _first_line(node):
-    return ast.unparse(node.test if isinstance(node, ast.If) else node)
+def _shown(node):
+    return ast.unparse(node.test if isinstance(node, ast.If | ast.IfExp) else node)
+
+
+def is_harmless(description):
+    return any(description.startswith(tuple(starts)) for starts in HARMLESS.values())
 
 
 def passes(sources):
@@ -110,7 +124,8 @@ if __name__ == "__main__":
     import mpmath  # noqa: F401
 
     sys.path.insert(0, str(ROOT))  # rather than an installed copy, which no mutant would change
-    for path, description, text in list(mutants())[:: int(sys.argv[1])]:
-        print(json.dumps({"mutant": description, "survived": passes(SOURCES | {path: text})}), flush=True)
+    harmful = (mutant for mutant in mutants() if not is_harmless(mutant[1]))
+    for path, description, text in islice(harmful, 0, None, int(sys.argv[1])):
+        print(json.dumps({"mutant": description, "survived": passes(SOURCES | {path: text()})}), flush=True)
     if not passes(SOURCES):
         sys.exit("the kernel's tests fail with no mutation")
