@@ -154,7 +154,8 @@ def equate_products(solver: Solver) -> None:
         values = {atom: solver.value({(atom,): ONE}) for atom in atoms.ordered(monomial)}
         own = solver.value({monomial: ONE})
         for atom, value in values.items():
-            if solver.linear.is_fixed((atom,)):
+            may_vanish = len(monomial) > 2 and own and not value  # products of two facts settle the shorter ones
+            if solver.linear.is_fixed((atom,)) or (may_vanish and solver.forces({(atom,): ONE})):
                 rest = quotient(monomial, (atom,)) or ()
                 _multiply_equation(solver, real(atoms[atom]), number(value), atoms.product(rest))
                 break

@@ -55,6 +55,9 @@ def _unprovable() -> Theorem:
     raise TypeError("the denial has no proof")
 
 
+DENIAL: Fact[Any] = Fact(None, ">=", _unprovable)  # as a factor, the negation of what is being proved
+
+
 class Sign(NamedTuple):
     """`fact` says that `direction`, which is 1 or -1, times some quantity is nonnegative or positive."""
 
@@ -77,9 +80,6 @@ def sign_of_product(
         else:
             squared += [base] * (count // 2)
     return direction, known, squared
-
-
-DENIAL: Fact[Any] = Fact(None, ">=", _unprovable)  # as a factor, the negation of what is being proved
 
 
 def stated(proposition: Term, proof: Theorem | Callable[[], Theorem]) -> Fact[Polynomial]:

@@ -13,12 +13,7 @@ from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
 from certify.provers.derived import trivially
 from certify.provers.expressions import ONE_TERM, ZERO_TERM, value_of
-from certify.provers.ground.facts import (
-    Fact,
-    Sign,
-    conclude,
-    stated,
-)
+from certify.provers.ground.facts import Fact, Sign, conclude, stated
 from certify.provers.search import Search, instance
 
 LARGEST_ROOT = 12

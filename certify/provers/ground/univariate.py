@@ -6,6 +6,7 @@ from certify.kernel.normal import ONE
 from certify.provers.ground.facts import DENIAL, Fact, Part, Split, by_denial, deduce, is_positive, vanishing
 from certify.provers.ground.frame import Poly, number_in, variables
 from certify.provers.ground.prover import Prover
+from certify.provers.rationals import simplest_between
 
 End = tuple[fmpq, Fact[Poly]] | None  # the lower end of a piece is open, and the upper one closed
 _PIECES = 400
@@ -48,7 +49,7 @@ class _Line:
         if corners:
             return corners[0]
         if low and high:
-            return _simple_between(low[0], high[0])
+            return simplest_between((2 * low[0] + high[0]) / 3, (low[0] + 2 * high[0]) / 3)
         if low:
             return fmpq(max(2 * low[0], low[0] + 1).floor()) if low[0] >= 0 else fmpq(0)
         return fmpq(min(2 * high[0], high[0] - 1).ceil()) if high and high[0] <= 0 else fmpq(0)
@@ -57,9 +58,7 @@ class _Line:
         write = self.prover.frame.write
         self.pieces += 1
         self.prover.search.spend(1 + len(self.claims) // 4)
-        if parts := self._refuted(low, high):
-            return by_denial(self.p, self.relation, parts, write)
-        if high and (parts := self._at_end(high)):
+        if parts := self._refuted(low, high) or (high and self._at_end(high)):
             return by_denial(self.p, self.relation, parts, write)
         if self.pieces > _PIECES:
             return None
@@ -85,12 +84,6 @@ class _Line:
                 zero = vanishing(high[1], back, self.prover.frame.write)
                 return [Part(ONE, [fact]), Part(-ONE, [zero], [(claim + value) / gap])]
         return None
-
-
-def _simple_between(low: fmpq, high: fmpq) -> fmpq:
-    """A short dyadic number in the middle half of an interval."""
-    unit = fmpq(2) ** ((high - low).p.bit_length() - (high - low).q.bit_length() - 2)
-    return fmpq(((low + high + unit) / (2 * unit)).floor()) * unit
 
 
 def by_subdivision(prover: Prover, p: Poly, strict: bool) -> Fact[Poly] | None:
