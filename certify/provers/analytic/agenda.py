@@ -1,26 +1,42 @@
 """The order in which moves are tried: cheapest first, with each growing dearer as work is spent on it in vain."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from math import log2
 from typing import NamedTuple
 
 from certify.kernel.errors import RuleError
 from certify.kernel.theorem import Theorem
-from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.search import MissingLemmaError
 
-FAILURES = (StuckError, RuleError, MissingLemmaError, ZeroDivisionError)
 EASY = 9  # a move this cheap is tried before any more are looked for
 _PATIENCE = 600  # the work after which a move begins to grow dearer
 
 
+class StuckError(Exception):
+    """This way of proving the goal fails."""
+
+
+FAILURES = (StuckError, RuleError, MissingLemmaError, ZeroDivisionError)
+
+
+def required(proof: Theorem | None) -> Theorem:
+    """A proof without which the move fails."""
+    if proof is None:
+        raise StuckError
+    return proof
+
+
 class Move(NamedTuple):
-    """One way to go on with a goal. `cost` guesses how hard what remains is; `run` raises `StuckError` if it fails."""
+    """One way to go on with a goal. `cost` guesses how hard what remains is; `run` raises `StuckError` if it fails.
+
+    Moves with the same `key` leave the same to prove, and only the cheapest is kept.
+    """
 
     cost: float
     name: str
     run: Callable[[], Theorem]
+    key: Hashable = None
 
 
 class Source(NamedTuple):
@@ -35,18 +51,20 @@ class Agenda:
 
     def __init__(self, sources: Sequence[Source], ceiling: float) -> None:
         self._sources, self._ceiling = list(reversed(sources)), ceiling
-        self._seen: dict[Callable[[], Theorem], Move] = {}
+        self._seen: dict[Hashable, Move] = {}
         self._spent: dict[Move, int] = {}
         self._outlook: dict[Move, float] = {}
 
     def _price(self, move: Move) -> float:
-        return (move.cost + self._outlook.get(move, move.cost)) / 2 + 4 * log2(1 + self._spent[move] / _PATIENCE)
+        guess = 0.6 * move.cost + 0.4 * self._outlook.get(move, move.cost)
+        return guess + 4 * log2(1 + self._spent[move] / _PATIENCE)
 
     def _add(self, move: Move) -> None:
-        twin = self._seen.get(move.run)
+        key = move.key or move
+        twin = self._seen.get(key)
         if move.cost <= self._ceiling and (twin is None or (move.cost < twin.cost and self._spent.get(twin) == 0)):
             self._spent.pop(twin or move, None)
-            self._seen[move.run], self._spent[move] = move, 0
+            self._seen[key], self._spent[move] = move, 0
 
     def best(self) -> Move | None:
         while True:

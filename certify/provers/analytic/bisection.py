@@ -12,12 +12,11 @@ from certify.kernel.logic import assume
 from certify.kernel.terms import Term, Var, number, substitute, subterms
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.agenda import Move
+from certify.provers.analytic.agenda import Move, StuckError
 from certify.provers.analytic.cases import split
 from certify.provers.analytic.constants import is_moderate, magnitude, rounded
 from certify.provers.analytic.domain import Domain
-from certify.provers.analytic.normal_forms import StuckError
-from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.facts import Fact
 from certify.provers.analytic.shapes import is_polynomial, weight
 from certify.provers.derived import restate
 from certify.provers.rationals import simplest_between

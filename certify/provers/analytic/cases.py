@@ -1,8 +1,8 @@
 """Splitting a domain: where the two sides touch, where a slope or a coefficient changes sign, where bounds cross."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from itertools import combinations
 
 from flint import fmpq
@@ -12,41 +12,48 @@ from certify.kernel.logic import discharge, propagate
 from certify.kernel.terms import Term, Var, number, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.agenda import Move
-from certify.provers.analytic.domain import Domain
-from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.agenda import FAILURES, Move
+from certify.provers.analytic.domain import Domain, Part
+from certify.provers.analytic.facts import Fact, fact_of, release
 from certify.provers.analytic.shapes import functions, logarithms, weight
 from certify.provers.expressions import ONE_TERM, ZERO_TERM
 
 
+def _mirrored(domain: Domain, goal: Fact, proof: Theorem) -> Theorem | None:
+    """The goal from its proof on a mirror image of the domain: under `1 - x` or `-x` for each `x`, or a swap."""
+    variables = poly.variables_of(goal.term, *proof.hypotheses)
+    mirrors: list[dict[Var, Term]] = [{x: s.SUB(end, x) for x in variables} for end in (ONE_TERM, ZERO_TERM)]
+    mirrors += [{x: y, y: x} for x, y in combinations(poly.variables_of(goal.term), 2)]
+    for mirror in mirrors:
+        needed = [fact_of(substitute(hypothesis, mirror)) for hypothesis in poly.ordered(proof.hypotheses)]
+        if all(domain.samples.holds(*fact) for fact in needed) and domain.samples.vanishes(
+            s.SUB(goal.term, substitute(goal.term, mirror))
+        ):
+            with suppress(*FAILURES):
+                return domain.derive(goal, [Part([domain.adopt(proof, mirror)])])
+    return None
+
+
 def split(domain: Domain, goal: Fact, term: Term) -> Theorem:
     """The goal, where `term >= 0` and where `term < 0`."""
-    above, branches = Fact(poly.tidy(term), False), []
-    for case in (above, above.negation):
-        proof = domain.assuming(case).prove(*goal)
-        if case.proposition not in proof.hypotheses:
-            return proof
-        branches.append(discharge(proof, (case.proposition,)))
-    return propagate(goal.proposition, branches)
-
-
-@dataclass(frozen=True)
-class _Split:
-    """Equal splits are one move, however they were found."""
-
-    domain: Domain
-    goal: Fact
-    term: Term
-
-    def __call__(self) -> Theorem:
-        return split(self.domain, self.goal, self.term)
+    above = Fact(poly.tidy(term), False)
+    first = domain.assuming(above).prove(*goal)
+    if above.proposition not in first.hypotheses:
+        return first
+    below = domain.assuming(above.negation)
+    second = release(_mirrored(below.domain, goal, first) or below.domain.prove(*goal), below.reasons)
+    if above.negation.proposition not in second.hypotheses:
+        return second
+    cases = (first, above), (second, above.negation)
+    return propagate(goal.proposition, [discharge(proof, [case.proposition]) for proof, case in cases])
 
 
 def split_move(domain: Domain, goal: Fact, term: Term, cost: float, name: str) -> Iterator[Move]:
     signs = domain.samples.signs(term)
     if 1 in signs and -1 in signs and domain.samples.is_defined(term):
         changing = [base for base, _ in poly.factored(term).powers if not domain.sign(base)]
-        yield Move(cost, name, _Split(domain, goal, changing[0] if len(changing) == 1 else term))
+        cut = changing[0] if len(changing) == 1 else term
+        yield Move(cost, name, partial(split, domain, goal, cut), cut)
 
 
 @cache
@@ -89,7 +96,7 @@ def crossings(domain: Domain, goal: Fact) -> Iterator[Move]:
                 yield from split_move(domain, goal, s.SUB(first.value, second.value), cost, "a split between bounds")
     for coefficient in poly.collect(goal.term, lambda atom: atom in functions(goal.term)).values():
         for base, exponent in poly.factored(coefficient).powers:
-            if exponent % 2 and any(poly.linear(base, variable) for variable in base.free):
+            if exponent % 2 and poly.solvable(base):
                 yield from split_move(domain, goal, base, cost + 2, "a split on a sign")
     for variable in poly.variables_of(goal.term):
         if not domain.bounds(variable):

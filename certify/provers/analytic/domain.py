@@ -1,6 +1,6 @@
 """A set of assumed inequalities between real terms, and the ways from one such set to another."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from typing import NamedTuple, Protocol
 
@@ -13,12 +13,12 @@ from certify.kernel.normal import ONE
 from certify.kernel.terms import Term, Var, number, substitute
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.facts import Fact, Reason, fact_of, release
 from certify.provers.analytic.normal_forms import Normalizer
-from certify.provers.analytic.samples import Fact, Samples, draw
-from certify.provers.expressions import ZERO_TERM, oriented, power, sum_of, value_of
+from certify.provers.analytic.samples import Samples, draw
+from certify.provers.expressions import power, sum_of, value_of
 from certify.provers.search import Search
 
-Reason = tuple[Fact, Callable[[], Theorem]]
 AUXILIARY = "_"  # begins the name of each variable that the user did not write
 _PAIRS = 12  # of bounds, when a variable is eliminated
 
@@ -54,14 +54,6 @@ class Bound(NamedTuple):
     side: int
 
 
-def release(theorem: Theorem, reasons: Sequence[Reason]) -> Theorem:
-    """Replace the derived facts among the hypotheses by what they come from."""
-    for fact, reason in reversed(reasons):
-        if fact.proposition in theorem.hypotheses and (proof := reason()).hypotheses != {fact.proposition}:
-            theorem = apply(discharge(theorem, (fact.proposition,)), (), (proof,))
-    return theorem
-
-
 class Extension(NamedTuple):
     """A domain, with the reasons for those of its facts that are derived."""
 
@@ -70,12 +62,6 @@ class Extension(NamedTuple):
 
     def prove(self, term: Term, strict: bool) -> Theorem:
         return release(self.domain.prove(term, strict), self.reasons)
-
-
-def fact_of(inequality: Term) -> Fact:
-    """An inequality between real terms, under no negation."""
-    low, high = oriented(inequality).args
-    return Fact(poly.tidy(high if low is ZERO_TERM else s.SUB(high, low)), inequality.symbol in (s.GT, s.LT))
 
 
 class Domain:

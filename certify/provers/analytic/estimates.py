@@ -17,8 +17,16 @@ from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.domain import Domain, Part
-from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import difficulty, exponent_of, is_exponential, is_function, logarithms
+from certify.provers.analytic.facts import Fact
+from certify.provers.analytic.shapes import (
+    Logarithm,
+    difficulty,
+    exponent_of,
+    is_exponential,
+    is_function,
+    logarithms,
+    shared_logarithms,
+)
 from certify.provers.expressions import sum_of
 
 _GROUPS = 5
@@ -91,7 +99,8 @@ def subtracting(
             remainder = Part([domain.prove(rest, goal.strict)])
             return domain.derive(goal, [remainder, *[domain.multiple(e.multiple, e.proof()) for e in estimates]])
 
-        yield Move(difficulty(domain, rest, *[e.multiple for e in estimates]) + 1 + cost, name, run)
+        cost += difficulty(domain, rest, *[e.multiple for e in estimates]) + 1
+        yield Move(cost, name, run, domain.normalizer.factored(rest).powers)
 
 
 def _each_and_all(domain: Domain, goal: Fact, options: list[list[Estimate | None]], bound: _Bound) -> Iterator[Move]:
@@ -113,18 +122,26 @@ def _tangents_at_neighbours(domain: Domain, goal: Fact) -> Iterator[Move]:
                 yield from subtracting(domain, goal, [estimate], "a tangent at another logarithm", 2)
 
 
+def _on_logarithm(domain: Domain, bound: _Bound, log: Logarithm, index: int) -> list[Estimate | None]:
+    """The bound at the argument and at its inverse or, if `index` is 2, at their square roots."""
+    options = []
+    for sign in (1, -1):
+        x = poly.product(tuple((base, sign * count) for base, count in log.powers))
+        value, multiple = s.LOG(x if index == 1 else s.SQRT(x)), s.MUL(number(sign * index), log.coefficient)
+        options.append(_instance(domain, bound, value, multiple))
+    return options
+
+
 def series(domain: Domain, goal: Fact) -> Iterator[Move]:
     groups = logarithms(goal.term)[:_GROUPS]
     for bound in _LOG_BOUNDS if groups else ():
         for index in (1, 2):
-            options: list[list[Estimate | None]] = []
-            for coefficient, powers in groups:
-                options.append([])
-                for sign in (1, -1):
-                    x = poly.product(tuple((base, sign * count) for base, count in powers))
-                    value, multiple = s.LOG(x if index == 1 else s.SQRT(x)), s.MUL(number(sign * index), coefficient)
-                    options[-1].append(_instance(domain, bound, value, multiple))
-            yield from _each_and_all(domain, goal, options, bound)
+            yield from _each_and_all(domain, goal, [_on_logarithm(domain, bound, log, index) for log in groups], bound)
+    for shares in shared_logarithms(goal.term):
+        tangents = [
+            estimate for log in shares for estimate in _on_logarithm(domain, _LOG_BOUNDS[0], log, 1) if estimate
+        ]
+        yield from subtracting(domain, goal, tangents, "tangents at quotients of the logarithms' arguments")
     yield from _tangents_at_neighbours(domain, goal)
     sums = poly.collect(goal.term, is_exponential)
     for bound in _EXP_BOUNDS if 1 < len(sums) <= _GROUPS else ():
@@ -139,14 +156,14 @@ def series(domain: Domain, goal: Fact) -> Iterator[Move]:
 
 def facts(domain: Domain, goal: Fact) -> Iterator[Move]:
     for fact in domain.facts:
-        seen = set()
-        for atom in [atom for atom in poly.atoms(fact.term) if atom.free and not poly.linear(fact.term, atom)]:
-            theirs, ours = poly.coefficients(fact.term, atom), poly.coefficients(goal.term, atom)
+        gap, seen = fact.term, set()
+        for atom in [atom for atom in poly.atoms(gap) if atom.free and not poly.linear(gap, atom)]:
+            theirs, ours = poly.coefficients(gap, atom), poly.coefficients(goal.term, atom)
             if len(theirs) == 2 and len(ours) >= 2 and domain.sign(theirs[1]):
                 multiple = poly.factored(s.DIV(s.MUL(ours[-1], poly.product(((atom, len(ours) - 2),))), theirs[1])).term
                 if multiple not in seen and domain.samples.holds(multiple):
                     seen.add(multiple)
-                    estimate = Estimate(multiple, fact.term, partial(assume, fact.proposition))
+                    estimate = Estimate(multiple, gap, partial(assume, fact.proposition))
                     yield from subtracting(domain, goal, [estimate], "subtracting an assumption")
 
 

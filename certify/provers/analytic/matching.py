@@ -9,9 +9,9 @@ from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import Move
-from certify.provers.analytic.domain import Domain, fact_of
+from certify.provers.analytic.domain import Domain
 from certify.provers.analytic.estimates import Estimate, subtracting
-from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.facts import Fact, fact_of
 from certify.provers.analytic.shapes import exponent_of, is_exponential
 from certify.provers.derived import conjuncts_of
 from certify.provers.expressions import ONE_TERM

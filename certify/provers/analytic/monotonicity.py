@@ -16,8 +16,8 @@ from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import EASY, Move
 from certify.provers.analytic.bisection import cut_near_end
 from certify.provers.analytic.cases import landmarks, split, split_move, zeros
-from certify.provers.analytic.domain import AUXILIARY, Bound, Domain, Extension, Part, release
-from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.domain import AUXILIARY, Bound, Domain, Extension, Part
+from certify.provers.analytic.facts import Fact, release
 from certify.provers.analytic.shapes import difficulty, functions, is_function, weight
 from certify.provers.derived import fresh
 from certify.provers.expressions import ONE_TERM, power
@@ -87,8 +87,10 @@ def _moves(domain: Domain, goal: Fact, variable: Var, divisor: Term, slope: Term
             costs = difficulty(stretch.domain, slope), difficulty(domain, end)
             move = partial(_by_monotonicity, domain, goal, divisor, bound, stretch, strict)
             cost = max(costs) + 0.2 * min(costs) + 2
+            if len(goal.term.free) > 1:
+                cost *= 0.8  # it loses nothing, and the end has a variable less
             if costs[0] <= EASY and not any(variable in atom.free for atom in functions(goal.term)):
-                cost = min(cost, 0.6 * weight(goal.term))  # it loses nothing, and removes a variable
+                cost = min(cost, 0.6 * weight(goal.term))  # a polynomial in the variable
             yield Move(cost, "the sign of a derivative", move)
 
 

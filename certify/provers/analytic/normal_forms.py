@@ -1,35 +1,33 @@
-"""Normal forms under the laws of exp, log and powers, with proofs that are built only when asked for.
+"""Normal forms under the laws of exp, log and powers.
 
 In a normal form, a logarithm is of an irreducible polynomial or a prime, an exponential is of one monomial, a root of
 a positive base is `exp(log(base)/index)`, and exponentials of multiples of one monomial are powers of one atom.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, partial
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from flint import fmpq, fmpz
 
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import combine
-from certify.kernel.logic import chain, propagate, rewrite
-from certify.kernel.normal import ONE, meaning
+from certify.kernel.logic import propagate
+from certify.kernel.normal import ONE
 from certify.kernel.terms import Term, number, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import StuckError
 from certify.provers.analytic.polynomials import Factored, Powers
+from certify.provers.analytic.rewritings import Rewriting, inside, sum_of_equations, unchanged
 from certify.provers.atoms import content
 from certify.provers.derived import same, trivially
-from certify.provers.expressions import ONE_TERM, ZERO_TERM, power, replace, sum_of, value_of
+from certify.provers.expressions import ONE_TERM, ZERO_TERM, power, sum_of, value_of
 from certify.provers.search import Search
 
 _LARGEST_POWER = 64
 DEFINITIONS = {s.COSH: "foundations.cosh", s.SINH: "foundations.sinh", s.TANH: "foundations.tanh"}
-
-
-class StuckError(Exception):
-    """This way of proving the goal fails."""
 
 
 class Signs(Protocol):
@@ -43,45 +41,6 @@ class Signs(Protocol):
 
     def prove(self, term: Term, strict: bool) -> Theorem:
         """`term >= 0` or `term > 0`. Raises `StuckError`."""
-
-
-class Rewriting(NamedTuple):
-    """`proof()` shows `source == result`, up to the meaning of each side."""
-
-    source: Term
-    result: Term
-    proof: Callable[[], Theorem]
-
-    @property
-    def changes(self) -> bool:
-        return self.source is not self.result and meaning(self.source) != meaning(self.result)
-
-    def equation(self) -> Theorem:
-        """The proof, with exactly `source` on the left."""
-        proof = self.proof()
-        return proof if proof.conclusion.args[0] is self.source else propagate(s.EQ(self.source, self.result), (proof,))
-
-    def then(self, other: "Rewriting") -> "Rewriting":
-        if not other.changes or not self.changes:
-            return Rewriting(self.source, other.result, other.proof if other.changes else self.proof)
-        return Rewriting(self.source, other.result, cache(lambda: chain(self.proof(), (other.proof(),))))
-
-
-def _same(source: Term, result: Term) -> Rewriting:
-    return Rewriting(source, result, partial(same, source, result))
-
-
-def _inside(term: Term, parts: Sequence[Rewriting]) -> Rewriting:
-    result = replace(term, {part.source: part.result for part in parts}) if parts else term
-    return Rewriting(term, result, cache(lambda: rewrite(term, tuple(p.equation() for p in parts if p.changes))))
-
-
-def _sum_of_equations(left: Term, right: Term, multiples: Sequence[tuple[Theorem, Term]]) -> Theorem:
-    """`left == right`, where the difference of the sides is the sum of these multiples of those of the equations."""
-    gap = s.SUB(left, right)
-    summands = [(-ONE, (index,), (multiple, gap)) for index, (_, multiple) in enumerate(multiples)]
-    equations = tuple(equation for equation, _ in multiples)
-    return combine(s.EQ(left, right), equations, [*summands, (ONE, (len(equations),), ())])
 
 
 @cache
@@ -164,7 +123,7 @@ class Normalizer:
         return [(expansion.proof(), ONE_TERM), *found] if expansion.changes else found
 
     def equal(self, left: Term, right: Term) -> Rewriting:
-        return Rewriting(left, right, cache(lambda: _sum_of_equations(left, right, self.cancel(s.SUB(left, right)))))
+        return Rewriting(left, right, cache(lambda: sum_of_equations(left, right, self.cancel(s.SUB(left, right)))))
 
     def _use(self, name: str, *arguments: Term | Theorem) -> Theorem:
         return self.signs.search.use(name, *arguments)
@@ -193,13 +152,13 @@ class Normalizer:
             found = self._expand_atoms(term)
             for _ in range(3):
                 if powers := _common_powers(found.result):
-                    found = found.then(_inside(found.result, [self._as_power(*row) for row in powers]))
+                    found = found.then(inside(found.result, [self._as_power(*row) for row in powers]))
             self._expansions[term] = found
         return self._expansions[term]
 
     def _expand_atoms(self, term: Term) -> Rewriting:
         parts = [self._atom(part) for part in _special(term)]
-        return _inside(term, [part for part in parts if part.result is not part.source])
+        return inside(term, [part for part in parts if part.result is not part.source])
 
     def _as_power(self, source: Term, argument: Term, exponent: int) -> Rewriting:
         whole = number(exponent, INT)
@@ -209,7 +168,7 @@ class Normalizer:
     def _atom(self, atom: Term) -> Rewriting:
         if atom not in self._atoms:
             self.signs.search.spend()
-            self._atoms[atom] = _same(atom, atom)
+            self._atoms[atom] = unchanged(atom)
             step = self._step(atom)
             self._atoms[atom] = step.then(self._expand_atoms(step.result))
         return self._atoms[atom]
@@ -230,12 +189,12 @@ class Normalizer:
             form = self.factored(u)
             if not form.coefficient:
                 zero = Rewriting(s.SQRT(ZERO_TERM), ZERO_TERM, partial(self._use, "analysis.root-of-zero"))
-                return _inside(atom, [self.equal(u, ZERO_TERM)]).then(zero)
+                return inside(atom, [self.equal(u, ZERO_TERM)]).then(zero)
             if self.signs.sign(form.term) > 0:
                 result = s.EXP(s.DIV(s.LOG(u), number(2)))
                 return Rewriting(atom, result, lambda: self._use("analysis.sqrt-as-exp", u, self._positive(u)))
-            return _inside(atom, [self.equal(u, poly.tidy(form.term))])
-        return _same(atom, atom)
+            return inside(atom, [self.equal(u, poly.tidy(form.term))])
+        return unchanged(atom)
 
     def _power(self, atom: Term, base: Term, exponent: Term) -> Rewriting:
         value = value_of(exponent)
@@ -248,15 +207,14 @@ class Normalizer:
             )
         if atom.symbol is s.RPOW and value is not None and value.q == 1:
             whole = number(value, INT)
-            same = s.EQ(exponent, s.TO_REAL(whole))
             proof = partial(self._use, "foundations.rpow-int", base, exponent, whole)
-            return Rewriting(atom, s.POW(base, whole), lambda: proof(trivially(same)))
+            return Rewriting(atom, s.POW(base, whole), lambda: proof(same(exponent, s.TO_REAL(whole))))
         if atom.symbol is s.RPOW and poly.is_zero(base):
             return Rewriting(
                 atom, ZERO_TERM, lambda: self._use("foundations.rpow-zero", exponent, self._positive(exponent))
             )
         if self.signs.sign(base) <= 0:
-            return _same(atom, atom)
+            return unchanged(atom) if self.factored(base).coefficient else inside(atom, [self.equal(base, ZERO_TERM)])
         name = "foundations.rpow" if atom.symbol is s.RPOW else "analysis.power-as-exp"
         result = s.EXP(s.MUL(exponent if atom.symbol is s.RPOW else s.TO_REAL(exponent), s.LOG(base)))
         return Rewriting(atom, result, lambda: self._use(name, base, exponent, self._positive(base)))
@@ -267,17 +225,17 @@ class Normalizer:
             return Rewriting(atom, u.args[0], partial(self._use, "analysis.log-exp", u.args[0]))
         form = self.factored(u)
         if form.coefficient <= 0 or any(self.signs.sign(base) <= 0 for base, _ in form.powers):
-            return _inside(atom, [self.equal(u, poly.tidy(form.term))])
+            return inside(atom, [self.equal(u, poly.tidy(form.term))])
         powers = (*prime_powers(form.coefficient), *form.powers)
         whole = poly.product(powers)
-        first = _inside(atom, [self.equal(u, whole)])
+        first = inside(atom, [self.equal(u, whole)])
         if not powers:
             return first.then(Rewriting(s.LOG(whole), ZERO_TERM, partial(self._use, "analysis.log-one")))
         result = sum_of(poly.product(((s.LOG(base), 1),), exponent) for base, exponent in powers)
 
         def proof() -> Theorem:
             laws = list(self._log_laws(whole, {base for base, _ in powers}, 1))
-            return laws[0][0] if len(laws) == 1 else _sum_of_equations(s.LOG(whole), result, laws)
+            return laws[0][0] if len(laws) == 1 else sum_of_equations(s.LOG(whole), result, laws)
 
         return first.then(Rewriting(s.LOG(whole), result, cache(proof)))
 
@@ -300,7 +258,7 @@ class Normalizer:
         form = self.factored(u)
         parts = poly.fractions(form)
         argument = sum_of(parts)
-        first = _inside(atom, [self.equal(u, argument)])
+        first = inside(atom, [self.equal(u, argument)])
         source = first.result
         if not parts:
             return first.then(Rewriting(source, ONE_TERM, partial(self._use, "analysis.exp-zero")))

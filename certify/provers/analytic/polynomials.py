@@ -106,6 +106,11 @@ def linear(term: Term, variable: Term) -> tuple[Term, Term] | None:
     return parts[1], parts[0]
 
 
+def solvable(term: Term) -> set[Var]:
+    """The variables in which the term is linear."""
+    return {variable for variable in term.free if linear(term, variable)}
+
+
 def root_of(term: Term, variable: Var) -> Term | None:
     """The value of the variable at which a term that is linear in it vanishes."""
     parts = linear(term, variable)
@@ -205,6 +210,10 @@ class Factored(NamedTuple):
     def term(self) -> Term:
         return product(self.powers, self.coefficient)
 
+    @property
+    def numerator(self) -> Term:
+        return product(tuple(pair for pair in self.powers if pair[1] > 0), self.coefficient)
+
 
 @cache
 def factored(term: Term) -> Factored:
@@ -231,7 +240,7 @@ def factored(term: Term) -> Factored:
 @cache
 def fractions(form: Factored) -> tuple[Term, ...]:
     """Tidy monomials in atoms and inverses of irreducible polynomials, whose sum has this form."""
-    above = product(tuple(pair for pair in form.powers if pair[1] > 0), form.coefficient)
+    above = form.numerator
     below = tuple(pair for pair in form.powers if pair[1] < 0)
     denominator = product(tuple((base, -exponent) for base, exponent in below))
     ring = Ring(above, denominator)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from math import comb, prod
+from math import prod
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume, propagate
@@ -10,13 +10,13 @@ from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.agenda import EASY, Move
+from certify.provers.analytic.agenda import EASY, Move, StuckError, required
 from certify.provers.analytic.cases import split
 from certify.provers.analytic.domain import Bound, Domain, Part
-from certify.provers.analytic.normal_forms import StuckError
-from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.facts import Fact
 from certify.provers.analytic.shapes import difficulty, is_function, is_polynomial, weight
 from certify.provers.expressions import ONE_TERM, ZERO_TERM, power, sum_of, value_of
+from certify.provers.ground.expansions import expand
 from certify.provers.search import Effort
 
 _LARGEST_DEGREE = 24
@@ -81,9 +81,7 @@ def by_algebra(domain: Domain, goal: Fact, effort: Effort) -> Theorem:
     """Leave the goal to the provers for polynomials."""
     facts = [assume(f.proposition) for f in domain.facts if effort is Effort.LINEAR or is_polynomial(f.term)]
     proof = domain.search.attempt(_ALGEBRA_WORK, lambda share: ground.solve(goal.proposition, facts, share, effort))
-    if proof is None:
-        raise StuckError
-    return proof
+    return required(proof)
 
 
 def algebra(domain: Domain, goal: Fact) -> Iterator[Move]:
@@ -112,20 +110,13 @@ def _by_summands(domain: Domain, goal: Fact, terms: list[Term], strict: Term | N
 
 def _expansion(parts: tuple[Term, ...], near: Bound, far: Bound | None) -> tuple[Term, list[Term]]:
     """`(w, c)` such that `w^n*sum(parts[k]*x^k) == sum(c[j]*near^j*far^(n - j))`, where `far` may be 1."""
-    degree = len(parts) - 1
-    (a, b), (c, d) = [poly.coefficients(near.fact.term, near.variable)[::-1], (ZERO_TERM, ONE_TERM)]
-    if far is not None:
-        c, d = poly.coefficients(far.fact.term, far.variable)[::-1]
-    # With F = a*x + b and H = c*x + d: (a*d - b*c)*x = d*F - b*H, and (a*d - b*c) = a*H - c*F.
-    a, b, c, d = (term if near.side > 0 else s.NEG(term) for term in (a, b, c, d))
-    sums: list[list[Term]] = [[] for _ in parts]
-    for k, part in enumerate(parts):
-        for i in range(k + 1) if not poly.is_zero(part) else ():
-            for j in range(degree - k + 1 if far else 1):
-                powers = (d, i), (s.NEG(b), k - i), (s.NEG(c), j), (a, degree - k - j), (part, 1)
-                sums[i + j].append(poly.product(powers, comb(k, i) * comb(degree - k, j)))
-    width = s.SUB(s.MUL(a, d), s.MUL(b, c))
-    return poly.tidy(width if near.side > 0 else s.NEG(width)), [poly.tidy(sum_of(terms)) for terms in sums]
+    lower = poly.coefficients(near.fact.term, near.variable)
+    upper = poly.coefficients(far.fact.term, far.variable) if far else (ONE_TERM, ZERO_TERM)
+    ring = poly.Ring(*parts, *lower, *upper)
+    # With F = a*x + b and H = c*x + d: x = (d*F - b*H)/(a*H - c*F), whose denominator is a*d - b*c.
+    b, a, d, c = (ring.element(term) * near.side for term in (*lower, *upper))
+    series = expand([ring.element(part) for part in parts], (-b, d), (a, -c))
+    return ring.term((a * d - b * c) * near.side), [ring.term(element) for element in series]
 
 
 def expansions(domain: Domain, goal: Fact) -> Iterator[Move]:

@@ -15,9 +15,9 @@ from certify.kernel.terms import Term, Var, app, number, substitute, var
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, REAL
 from certify.provers.analytic import polynomials as poly
+from certify.provers.analytic.agenda import StuckError, required
 from certify.provers.analytic.constants import PRECISIONS, is_moderate
 from certify.provers.analytic.domain import AUXILIARY
-from certify.provers.analytic.normal_forms import StuckError
 from certify.provers.analytic.prover import Prover
 from certify.provers.analytic.real_problem import RealProblem, linearly, rewritten
 from certify.provers.atoms import Atoms, atoms_of
@@ -125,10 +125,7 @@ def _closed_rounding(prover: Prover, atom: Term) -> Theorem:
     else:
         bounds = s.LT(s.SUB(value, ONE_TERM), x), s.LE(x, value)
     known = [discharge(refute(prover, [assume(s.NOT(bound))]), (s.NOT(bound),)) for bound in bounds]
-    proof = linearly(s.EQ(atom, number(int(guess), INT)), known, prover.search)
-    if proof is None:
-        raise StuckError
-    return proof
+    return required(linearly(s.EQ(atom, number(int(guess), INT)), known, prover.search))
 
 
 class _Abstraction:
@@ -195,8 +192,5 @@ class _Abstraction:
         proofs = []
         for hypothesis in needed:
             meant = substitute(hypothesis, self.values)
-            proof = stated.get(meaning(meant)) or linearly(meant, self.problem, prover.search)
-            if proof is None:
-                raise StuckError
-            proofs.append(proof)
+            proofs.append(stated.get(meaning(meant)) or required(linearly(meant, self.problem, prover.search)))
         return apply(general, tuple(self.values.values()), proofs)

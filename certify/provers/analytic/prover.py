@@ -23,11 +23,11 @@ from certify.provers.analytic import (
     substitution,
 )
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.agenda import EASY, FAILURES, Agenda, Move, Source
+from certify.provers.analytic.agenda import EASY, FAILURES, Agenda, Move, Source, StuckError
+from certify.provers.analytic.consequences import consequences
 from certify.provers.analytic.constants import by_enclosure
-from certify.provers.analytic.domain import Domain, Reason
-from certify.provers.analytic.normal_forms import StuckError
-from certify.provers.analytic.samples import Fact
+from certify.provers.analytic.domain import Domain
+from certify.provers.analytic.facts import Fact, Reason
 from certify.provers.analytic.shapes import is_affine, weight
 from certify.provers.derived import trivially
 from certify.provers.expressions import value_of
@@ -87,7 +87,7 @@ class Prover:
         return self._domains[key]
 
     def consequences(self, domain: Domain, fact: Fact) -> list[Reason]:
-        return reformulation.consequences(domain, fact)
+        return consequences(domain, fact)
 
     def persist(self, attempt: Callable[[], Theorem]) -> Theorem | None:
         """Run `attempt`, slice by slice, until it succeeds or has no move left."""

@@ -12,12 +12,12 @@ from certify.kernel.terms import Term, Var, number, substitute, subterms
 from certify.kernel.theorem import Theorem
 from certify.provers import ground
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.agenda import Move, Source
+from certify.provers.analytic.agenda import Move, Source, StuckError, required
 from certify.provers.analytic.constants import is_moderate, rounded
-from certify.provers.analytic.domain import Domain, Extension, fact_of, release
-from certify.provers.analytic.normal_forms import StuckError
+from certify.provers.analytic.domain import Domain, Extension
+from certify.provers.analytic.facts import Fact, fact_of, release
 from certify.provers.analytic.prover import Prover
-from certify.provers.analytic.samples import PRECISION, Fact
+from certify.provers.analytic.samples import PRECISION
 from certify.provers.analytic.shapes import functions, is_affine, weight
 from certify.provers.derived import by_cases, negate, restate, transport
 from certify.provers.expressions import ZERO_TERM, value_of
@@ -49,12 +49,6 @@ class RealProblem:
     denies: bool
     splits: int = 0  # that this problem lies under
 
-    def _follows(self, goal: Term, facts: Sequence[Theorem], effort: Effort = Effort.LINEAR) -> Theorem:
-        proof = ground.solve(goal, facts, self.prover.search, effort)
-        if proof is None:
-            raise StuckError
-        return proof
-
     def refute(self, problem: Sequence[Theorem]) -> Theorem:
         """The first theorem is the likeliest to be the one at fault."""
         for theorem in problem:
@@ -64,12 +58,16 @@ class RealProblem:
         for index, theorem in reversed(list(enumerate(problem))):
             if theorem.conclusion.symbol is s.EQ:
                 return self._with_equation(problem[:index], theorem, problem[index + 1 :])
+        return self._with_disequality(problem) or self._with_inequalities(problem)
+
+    def _with_disequality(self, problem: Sequence[Theorem]) -> Theorem | None:
+        """Split the first `!=`, if there is one."""
         for index, theorem in enumerate(problem):
             if theorem.conclusion.symbol is s.NOT:
                 left, right = theorem.conclusion.args[0].args
                 rest = problem[:index], problem[index + 1 :]
                 return self._one_of([s.GT(left, right), s.LT(left, right)], [theorem], *rest)
-        return self._with_inequalities(problem)
+        return None
 
     def _one_of(
         self,
@@ -88,19 +86,23 @@ class RealProblem:
             if case not in absurd.hypotheses:
                 return absurd
             excluded.append(by_cases(negate(case), case, absurd, assume(negate(case))))
-        return self._follows(s.FALSE, [*reasons, *excluded])
+        return required(linearly(s.FALSE, [*reasons, *excluded], self.prover.search))
 
     def _with_equation(self, before: Sequence[Theorem], equation: Theorem, after: Sequence[Theorem]) -> Theorem:
         left, right = equation.conclusion.args
         gap = poly.tidy(s.SUB(left, right))
+        if cleared := not poly.solvable(gap):  # as in 1/p + 1/q == 1
+            gap = poly.tidy(poly.factored(gap).numerator)
         options = [(variable, parts[0]) for variable in poly.variables_of(gap) if (parts := poly.linear(gap, variable))]
         options.sort(key=lambda option: (value_of(option[1]) is None, option[0] in self.integers))
         for variable, slope in options[:2]:
             solved = s.EQ(variable, poly.root_of(gap, variable) or variable)
-            effort = Effort.PRODUCTS if value_of(slope) is None else Effort.LINEAR
+            effort = Effort.PRODUCTS if value_of(slope) is None or cleared else Effort.LINEAR
             if proof := ground.solve(solved, [equation, *before, *after], self.prover.search, effort):
                 return self.refute(rewritten([*before, *after], proof))
-        halves = [self._follows(relation(left, right), [equation]) for relation in (s.GE, s.LE)]
+        if absurd := self._with_disequality([*before, equation, *after]):
+            return absurd
+        halves = [required(linearly(half(left, right), [equation], self.prover.search)) for half in (s.GE, s.LE)]
         if before or not self.denies:
             return self.refute([*before, *halves, *after])
         with suppress(StuckError):
@@ -116,12 +118,10 @@ class RealProblem:
             raise StuckError
         suspect, *others = stated if self.denies else sorted(stated, key=lambda fact: -weight(fact.term))
         extension = self._extension(others)
-        if not extension.domain.samples.count:
-            others.sort(key=lambda fact: weight(fact.term))
-            while not extension.domain.samples.count:
-                suspect = others.pop()
-                extension = self._extension(others)
-        elif edge := _edge(extension.domain, list(stated)):
+        while not extension.domain.samples.count:
+            *others, suspect = sorted(others, key=lambda fact: weight(fact.term))
+            extension = self._extension(others)
+        if edge := _edge(extension.domain, [suspect, *others]):
             cases = [relation(edge, ZERO_TERM) for relation in (s.GT, s.LT, s.EQ)]
             return self._one_of(cases, [], problem)
         if suspect.term.free and not extension.domain.samples.holds(*suspect.negation):
@@ -130,7 +130,7 @@ class RealProblem:
         moves = [Move(0, "", partial(self._contradict, facts, suspect))]
         for fact in others:
             if weight(fact.term) > weight(suspect.term) - 5 and functions(fact.term):
-                tangled = not any(poly.linear(fact.term, variable) for variable in fact.term.free)
+                tangled = not poly.solvable(fact.term)
                 tangled = tangled or any(poly.linear(suspect.term, v) for f in functions(fact.term) for v in f.free)
                 cost = -1 if tangled and weight(fact.term) > weight(suspect.term) - 3 else 8
                 moves.append(Move(cost, "the contrapositive", partial(self._contrapose, extension, facts, fact)))
@@ -193,10 +193,10 @@ def _edge(domain: Domain, facts: Sequence[Fact]) -> Term | None:
     """A factor that has no sign and is linear in a variable: of a base, an exponent of zero, or an assumed product."""
     parts = [part for part in subterms(*[fact.term for fact in facts]) if part.args]
     terms = [part.args[0] for part in parts if part.symbol in (s.SQRT, s.RPOW)]
-    terms += [part.args[1] for part in parts if part.symbol is s.RPOW and poly.is_zero(part.args[0])]
+    terms += [part.args[1] for part in parts if part.symbol is s.RPOW and domain.samples.vanishes(part.args[0])]
     terms += [f.term for f in domain.facts if len(f.term.free) == 1 and len(poly.factored(f.term).powers) > 1]
     for term in terms:
         for base, _ in domain.normalizer.factored(term).powers if term.free else ():
-            if not domain.sign(base) and any(poly.linear(base, variable) for variable in base.free):
+            if not domain.sign(base) and poly.solvable(base):
                 return base
     return None

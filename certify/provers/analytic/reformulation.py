@@ -7,16 +7,14 @@ from typing import NamedTuple
 from flint import fmpq
 
 from certify.kernel import symbols as s
-from certify.kernel.logic import assume, discharge, propagate
 from certify.kernel.terms import Term, number
 from certify.kernel.theorem import Theorem
 from certify.provers.analytic import polynomials as poly
-from certify.provers.analytic.agenda import Move
+from certify.provers.analytic.agenda import Move, StuckError
 from certify.provers.analytic.cases import split_move
-from certify.provers.analytic.domain import Domain, Part, Reason, release
-from certify.provers.analytic.normal_forms import StuckError
-from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import difficulty, is_affine, is_exponential, is_polynomial, logarithms, weight
+from certify.provers.analytic.domain import Domain, Part
+from certify.provers.analytic.facts import Fact
+from certify.provers.analytic.shapes import difficulty, is_exponential, logarithms, weight
 from certify.provers.expressions import ONE_TERM, power, sum_of
 
 
@@ -45,7 +43,7 @@ def _exponential_parts(term: Term) -> list[Term]:
     return list(dict.fromkeys(map(poly.tidy, parts)))
 
 
-def _take_logarithms(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
+def take_logarithms(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
     def glue(high: Term, low: Term, proof: Theorem) -> Theorem:
         law = "analysis.exp-increasing" if goal.strict else "analysis.exp-monotone"
         return domain.derive(goal, [Part([domain.search.use(law, s.LOG(low), s.LOG(high), proof)])])
@@ -55,16 +53,15 @@ def _take_logarithms(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
             yield Reformulation(s.SUB(s.LOG(sides[0]), s.LOG(sides[1])), partial(glue, *sides))
 
 
-def _exponentiate(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
+def exponentiate(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
     def glue(scale: Term, proof: Theorem) -> Theorem:
         law = "analysis.log-increasing" if goal.strict else "analysis.log-monotone"
         logs = domain.search.use(law, ONE_TERM, s.EXP(s.DIV(goal.term, scale)), domain.prove(ONE_TERM, True), proof)
         return domain.derive(goal, [domain.multiple(scale, logs, True)])
 
-    for coefficient, _ in logarithms(goal.term):
-        if sign := domain.sign(coefficient):
-            scale = coefficient if sign > 0 else poly.negated(coefficient)
-            yield Reformulation(s.SUB(s.EXP(s.DIV(goal.term, scale)), ONE_TERM), partial(glue, scale))
+    signed = [(domain.sign(coefficient), coefficient) for coefficient, _ in logarithms(goal.term)]
+    for scale in dict.fromkeys(term if sign > 0 else poly.negated(term) for sign, term in signed if sign):
+        yield Reformulation(s.SUB(s.EXP(s.DIV(goal.term, scale)), ONE_TERM), partial(glue, scale))
 
 
 def _power_gap(domain: Domain, high: Term, low: Term, index: int) -> Theorem:
@@ -75,7 +72,7 @@ def _power_gap(domain: Domain, high: Term, low: Term, index: int) -> Theorem:
     return domain.derive(Fact(poly.tidy(cofactor), True), parts)
 
 
-def _raise_to_powers(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
+def raise_to_powers(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
     def glue(high: Term, low: Term, index: int, proof: Theorem) -> Theorem:
         if domain.sign(high) > 0 or domain.sign(low) > 0:
             return domain.derive(goal, [Part([proof])], [_power_gap(domain, high, low, index)])
@@ -92,7 +89,7 @@ def _raise_to_powers(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
                 yield Reformulation(term, partial(glue, *sides, root[1]))
 
 
-def _take_roots(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
+def take_roots(domain: Domain, goal: Fact) -> Iterator[Reformulation]:
     """Solve `a*x^n + b` for a variable that is not negative."""
 
     def glue(high: Term, low: Term, index: int, scale: Term, proof: Theorem) -> Theorem:
@@ -114,88 +111,17 @@ def reformulations(domain: Domain, goal: Fact) -> Iterator[Move]:
         return option.glue(domain.prove(option.term, goal.strict))
 
     for method, name, growth in (
-        (_take_logarithms, "taking logarithms", 15),
-        (_exponentiate, "exponentiating", 2),
-        (_raise_to_powers, "raising to a power", 15),
+        (take_logarithms, "taking logarithms", 15),
+        (exponentiate, "exponentiating", 2),
+        (raise_to_powers, "raising to a power", 15),
     ):
         for option in method(domain, goal):
             cost = difficulty(domain, option.term) + 1
             if cost < weight(goal.term) + growth or not option.term.free:
-                yield Move(cost, name, partial(run, option))
+                yield Move(cost, name, partial(run, option), domain.normalizer.factored(option.term).powers)
     for atom in poly.atoms(goal.term):
         if atom.free and poly.radical(atom):
             for part in poly.coefficients(goal.term, atom):
                 changing = [base for base, _ in poly.factored(part).powers if not domain.samples.sign(base, False)]
                 for base in changing[:1]:
                     yield from split_move(domain, goal, base, weight(goal.term) + 2, "a split on a sign")
-
-
-def _solved_for(term: Term) -> set[Term]:
-    return {variable for variable in term.free if poly.linear(term, variable)}
-
-
-def _reduced(domain: Domain, fact: Fact) -> Reason | None:
-    """The fact in normal form, without the factors that do not bear on it. None if it says nothing new."""
-    coefficient, powers = domain.normalizer.factored(fact.term)
-    known = [(base, exponent) for base, exponent in powers if domain.sign(base, not fact.strict or exponent < 0) > 0]
-    if len(known) == len(powers):
-        if (
-            coefficient > 0
-            and domain.sign(fact.term)
-            and all(is_polynomial(base) and len(poly.monomials(base)) <= 2 for base, _ in powers)
-        ):
-            return None
-        known = [(base, exponent) for base, exponent in powers if exponent < 0 or base.symbol is s.EXP]
-    rest = [pair for pair in powers if pair not in known]
-    if not rest or any(exponent < 0 for _, exponent in rest):
-        return fact, partial(assume, fact.proposition)
-    squares = [power(base, exponent // 2) for base, exponent in rest if exponent > 1]
-    odd, repeats = tuple((base, 1) for base, exponent in rest if exponent % 2), 1
-    if len(rest) == 1 and odd:
-        squares, repeats = [], rest[0][1]
-    elif not fact.strict or not odd:
-        squares, odd = [], tuple(rest)
-    reduced = Fact(poly.tidy(poly.product(odd, 1 if coefficient > 0 else -1)), fact.strict)
-
-    def glue(denial: Theorem) -> Theorem:
-        above, below = (
-            [domain.prove(b, not fact.strict or e < 0) for b, e in known for _ in range(sign * e)] for sign in (1, -1)
-        )
-        return domain.derive(fact.negation, [Part([*[denial] * repeats, *above], abs(coefficient), squares)], below)
-
-    return reduced, partial(assume, fact.proposition) if reduced == fact else partial(
-        _contrapositive, fact, reduced, glue
-    )
-
-
-def consequences(domain: Domain, fact: Fact, depth: int = 2) -> list[Reason]:
-    """Simpler forms of a fact that is about to join the domain, each following from the fact or those before it."""
-    if is_affine(fact.term):
-        return [(fact, partial(assume, fact.proposition))]
-    first = _reduced(domain, fact)
-    if first is None:
-        return []
-    fact, solved = first[0], _solved_for(first[0].term)
-    if depth == 0 or solved == fact.term.free:
-        return [first]
-    methods = (_take_logarithms, _exponentiate, _raise_to_powers, _take_roots)
-    for term, glue in [option for method in methods for option in method(domain, fact.negation)]:
-        derived = Fact(poly.negated(term), fact.strict)
-        bases = [base for base, _ in domain.normalizer.factored(term).powers]
-        if any(is_exponential(atom) for base in bases for atom in poly.atoms(base)) and solved:
-            continue
-        simpler = difficulty(domain, term) < weight(fact.term)
-        more = consequences(domain, derived, depth - 1 if simpler else 0) if simpler or not solved else []
-        if more and (_solved_for(more[-1][0].term) - solved or (is_polynomial(more[-1][0].term) and simpler)):
-            reason = partial(_contrapositive, fact, derived, glue)
-            return [first, *[(later, partial(_through, derived, reason, proof)) for later, proof in more]]
-    return [first]
-
-
-def _contrapositive(fact: Fact, derived: Fact, glue: Callable[[Theorem], Theorem]) -> Theorem:
-    denial = derived.negation.proposition
-    return propagate(derived.proposition, (assume(fact.proposition), discharge(glue(assume(denial)), (denial,))))
-
-
-def _through(fact: Fact, reason: Callable[[], Theorem], proof: Callable[[], Theorem]) -> Theorem:
-    return release(proof(), [(fact, reason)])

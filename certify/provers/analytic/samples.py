@@ -4,36 +4,24 @@ import operator
 import random
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from flint import arb
 
 from certify.kernel import symbols as s
 from certify.kernel.terms import Num, Symbol, Term, Var
 from certify.provers.analytic import polynomials as poly
-from certify.provers.expressions import ZERO_TERM, value_of
+from certify.provers.analytic.facts import Fact
+from certify.provers.expressions import value_of
 
 PRECISION = 256
 _ZERO, _ONE, _NOTHING, _TINY = arb(0), arb(1), arb("nan"), arb(2) ** -100
-_ROUNDS, _COINCIDENCES = 6, 8
+_ROUNDS, _COINCIDENCES, _CORNERS = 6, 8, 16
+_ON_A_LINE = 56  # points for one variable; there are twice as many for more
+_FAR = 700  # how far out, as a ratio, the corner of an unbounded domain is taken
 _HAIR = arb(2) ** -20  # how near a sample comes to a strict bound
 _EXTREME = arb(60)  # beside the exponential of more than this, a nonzero value can look like zero
 Column = list[arb]
-
-
-class Fact(NamedTuple):
-    """`term >= 0`, or `term > 0`."""
-
-    term: Term
-    strict: bool
-
-    @property
-    def proposition(self) -> Term:
-        return (s.GT if self.strict else s.GE)(self.term, ZERO_TERM)
-
-    @property
-    def negation(self) -> "Fact":
-        return Fact(poly.negated(self.term), not self.strict)
+End = tuple[arb, bool] | None  # a bound, and whether it is strict
 
 
 def sign_of(value: arb) -> int | None:
@@ -80,8 +68,8 @@ def _distance(quantile: float) -> float:
     return float(10 ** (1.6 * centred + (12 if centred > 0 else 5) * centred**7))
 
 
-def _draw(quantile: float, low: tuple[arb, bool] | None, high: tuple[arb, bool] | None) -> arb:
-    """A point between the bounds, each with whether it is strict: an end, a landmark, near an end, or anywhere."""
+def _draw(quantile: float, low: End, high: End) -> arb:
+    """A point between the bounds: an end, a landmark, near an end, or anywhere."""
     if quantile < 0.08:
         end = (low or high) if quantile < 0.04 else (high or low)
         if end and not end[1]:
@@ -188,7 +176,7 @@ def _drawing_order(facts: Sequence[Fact]) -> list[tuple[Var, list[Fact]]]:
 
 
 def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str, earlier: Sequence[Column]) -> Column:
-    lows: list[tuple[arb, bool] | None] = [None] * samples.count
+    lows: list[End] = [None] * samples.count
     highs = list(lows)
     for fact in facts:
         offset, slope = poly.coefficients(fact.term, variable)
@@ -203,17 +191,29 @@ def _column(samples: Samples, variable: Var, facts: Sequence[Fact], seed: str, e
         low, high = lows[index], highs[index]
         twins = [other[index] for other in earlier[index // 4 % max(len(earlier), 1) :][:1]]
         twins = [twin for twin in twins if (low is None or low[0] < twin) and (high is None or twin < high[0])]
-        ends = [(end, side) for end, side in ((low, 1), (high, -1))[:: 1 if index & 2 else -1] if end]
-        width = high[0] - low[0] if low and high else _ONE
-        edges = [(end + side * width * _HAIR).mid() if strict else end for (end, strict), side in ends]
+        edges = [edge for side in (1, -1)[:: 1 if index & 2 else -1] if (edge := _edge(low, high, side)) is not None]
         column[index] = [*(edges if index & 1 else twins + edges[: len(earlier)]), *twins, column[index]][0]
+    for corner in range(_CORNERS) if samples.count > _ON_A_LINE else ():  # each choice of ends for four variables
+        index, side = _COINCIDENCES + corner, 1 if corner >> len(earlier) % 4 & 1 else -1
+        if (edge := _edge(lows[index], highs[index], side)) is not None:
+            column[index] = edge
+        elif other := lows[index] or highs[index]:
+            column[index] = (other[0] - side * (1 + abs(other[0])) * (_FAR + 37 * len(earlier))).mid()
     return column
+
+
+def _edge(low: End, high: End, side: int) -> arb | None:
+    """The lower (1) or upper (-1) bound or, if that is strict, a point just inside."""
+    end = low if side > 0 else high
+    if end is None or not end[1]:
+        return None if end is None else end[0]
+    return (end[0] + side * (high[0] - low[0] if low and high else _ONE) * _HAIR).mid()
 
 
 def draw(facts: Sequence[Fact], spend: Callable[[], None]) -> Samples:
     """Points where the facts hold; none, if the facts are contradictory or leave too little room."""
     plan = _drawing_order(facts)
-    count = 56 if len(plan) <= 1 else 112
+    count = _ON_A_LINE if len(plan) <= 1 else 2 * _ON_A_LINE
     kept: dict[Term, Column] = {variable: [] for variable, _ in plan}
     found = 0
     for attempt in range(_ROUNDS):

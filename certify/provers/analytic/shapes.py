@@ -1,6 +1,8 @@
 """How a polynomial in transcendental atoms is built, and a guess at how hard its sign is."""
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from flint import fmpq
@@ -14,6 +16,7 @@ from certify.provers.atoms import content
 from certify.provers.expressions import sum_of
 
 _LARGEST_POWER = 12
+_SHARING = 5
 
 
 def is_function(atom: Term) -> bool:
@@ -62,26 +65,51 @@ class Logarithm(NamedTuple):
         return poly.product(self.powers)
 
 
-@cache
-def logarithms(term: Term) -> tuple[Logarithm, ...]:
-    """The logarithms that occur linearly, with those whose coefficients are proportional joined into one."""
-    groups: dict[Term, list[tuple[Term, fmpq]]] = {}
+def _families(term: Term) -> dict[Term, list[tuple[Term, fmpq]]]:
+    """The arguments of the logarithms that occur linearly, under a common coefficient, each with its share of that."""
+    families: dict[Term, list[tuple[Term, fmpq]]] = {}
     for powers, coefficient in poly.collect(term, lambda atom: atom.symbol is s.LOG).items():
         if len(powers) == 1 and len(poly.coefficients(term, powers[0][0])) == 2:
-            leader = next((other for other in groups if poly.ratio(coefficient, other)), coefficient)
-            groups.setdefault(leader, []).append((powers[0][0].args[0], poly.ratio(coefficient, leader) or fmpq(1)))
-    found = []
-    for leader, members in groups.items():
-        for chosen in dict.fromkeys([tuple(members), tuple(member for member in members if member[0].free)]):
-            unit = content(share for _, share in chosen)
-            if (
-                chosen
-                and (not term.free or any(base.free for base, _ in chosen))
-                and all(abs(share) <= unit * _LARGEST_POWER for _, share in chosen)
-            ):
-                powers = tuple((base, int((share / unit).p)) for base, share in chosen)
-                found.append(Logarithm(poly.tidy(s.MUL(number(unit), leader)), powers))
-    return tuple(found)
+            leader = next((other for other in families if poly.ratio(coefficient, other)), coefficient)
+            families.setdefault(leader, []).append((powers[0][0].args[0], poly.ratio(coefficient, leader) or fmpq(1)))
+    return families
+
+
+def _joined(leader: Term, members: Sequence[tuple[Term, fmpq]]) -> Logarithm | None:
+    unit = content(share for _, share in members)
+    if not members or any(abs(share) > unit * _LARGEST_POWER for _, share in members):
+        return None
+    powers = tuple((base, int((share / unit).p)) for base, share in members)
+    return Logarithm(poly.tidy(s.MUL(number(unit), leader)), powers)
+
+
+@cache
+def logarithms(term: Term) -> tuple[Logarithm, ...]:
+    """Those whose coefficients are proportional are joined into one, with and without the constant ones."""
+    found = [
+        _joined(leader, chosen)
+        for leader, members in _families(term).items()
+        for chosen in (members, [member for member in members if member[0].free])
+    ]
+    return tuple(log for log in dict.fromkeys(found) if log and (log.argument.free or not term.free))
+
+
+@cache
+def shared_logarithms(term: Term) -> tuple[tuple[Logarithm, ...], ...]:
+    """Ways to share one logarithm out among the others: `a*log(x) + b*log(y) - (a + b)*log(z)` has only two."""
+    logs = [log for family in _families(term).items() if (log := _joined(*family))]
+    for signs in product((1, -1), repeat=len(logs)) if 3 <= len(logs) <= _SHARING else ():
+        rows = list(zip(signs, logs, strict=True))
+        if poly.is_zero(sum_of(s.MUL(number(sign), log.coefficient) for sign, log in rows)):
+            return tuple(
+                tuple(
+                    log._replace(powers=(*log.powers, *[(base, -sign * own * count) for base, count in shared.powers]))
+                    for sign, log in rows
+                    if log is not shared
+                )
+                for own, shared in rows
+            )
+    return ()
 
 
 @cache

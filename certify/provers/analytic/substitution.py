@@ -12,8 +12,16 @@ from certify.kernel.types import REAL
 from certify.provers.analytic import polynomials as poly
 from certify.provers.analytic.agenda import Move
 from certify.provers.analytic.domain import AUXILIARY, Domain, Part
-from certify.provers.analytic.samples import Fact
-from certify.provers.analytic.shapes import difficulty, exponent_of, functions, is_exponential, logarithms, weight
+from certify.provers.analytic.facts import Fact
+from certify.provers.analytic.shapes import (
+    difficulty,
+    exponent_of,
+    functions,
+    is_affine,
+    is_exponential,
+    logarithms,
+    weight,
+)
 from certify.provers.derived import fresh
 from certify.provers.expressions import ONE_TERM, power, replace
 
@@ -34,6 +42,7 @@ def _change(
     replacements: Mapping[Term, Term],
     known: Sequence[Term],
     name: str,
+    extra: float = 0,
 ) -> Iterator[Move]:
     """New variables stand for the `values`. The `known` terms in them are taken to keep the signs they have here."""
     replacements = dict(replacements)
@@ -43,7 +52,7 @@ def _change(
     facts = []
     for term in known:
         meant = substitute(term, values)
-        if sign := domain.samples.sign(meant, strict=False):
+        if term.free and (sign := domain.samples.sign(meant, strict=False)):
             facts.append(Fact(poly.tidy(term) if sign > 0 else poly.negated(term), domain.sign(meant) != 0))
     changed = [Fact(poly.tidy(replace(fact.term, replacements)), fact.strict) for fact in domain.facts]
     kept = [fact for fact in changed if fact in domain.facts]
@@ -55,7 +64,7 @@ def _change(
         def run() -> Theorem:
             return domain.derive(goal, [Part([domain.adopt(other.prove(term, goal.strict), values)])])
 
-        yield Move(difficulty(other.domain, term) + 1, name, run)
+        yield Move(difficulty(other.domain, term) + 1 + extra, name, run)
 
 
 def _solving(
@@ -70,8 +79,7 @@ def _solving(
     if parts and domain.sign(substitute(parts[0], values)):
         signs = [new, *[s.SUB(new, term) for term in known], parts[0]]
         old = poly.factored(s.NEG(s.DIV(parts[1], parts[0]))).term
-        for move in _change(domain, goal, values, {variable: old}, signs, "a change of variable"):
-            yield move._replace(cost=move.cost + extra)
+        yield from _change(domain, goal, values, {variable: old}, signs, "a change of variable", extra)
 
 
 def _extremes(domain: Domain, new: Var, atom: Term) -> list[Term]:
@@ -106,12 +114,16 @@ def roots(domain: Domain, goal: Fact) -> Iterator[Move]:
 
 
 def arguments(domain: Domain, goal: Fact) -> Iterator[Move]:
-    """Make the argument of a function a variable, where that leaves fewer of them; or bring infinity to zero."""
+    """Make the argument of a function a variable, or bring infinity to zero.
+
+    That must leave a simpler goal, except for a first linear change, which gives new directions to differentiate in.
+    """
     variables = poly.variables_of(goal.term)
     if len(variables) == 1:
         if len(domain.bounds(variables[0])) == 1 and domain.sign(variables[0]):
             yield from _solving(domain, goal, variables[0], s.DIV(ONE_TERM, variables[0]), extra=5)
         return
+    is_first = not any(variable.name.startswith(AUXILIARY) for variable in variables)
     candidates = [group.argument for group in logarithms(goal.term)]
     candidates += [poly.factored(exponent_of(powers)).term for powers in poly.collect(goal.term, is_exponential)]
     for value in dict.fromkeys(candidates):
@@ -120,6 +132,8 @@ def arguments(domain: Domain, goal: Fact) -> Iterator[Move]:
                 if move.cost < weight(goal.term):
                     yield move
                     break
+                if is_first and is_affine(value):
+                    yield move
 
 
 def exponentials(domain: Domain, goal: Fact) -> Iterator[Move]:
@@ -130,8 +144,7 @@ def exponentials(domain: Domain, goal: Fact) -> Iterator[Move]:
             for sign in (1, -1):
                 (new,) = values = _names(domain, goal, [s.EXP(s.MUL(number(sign), atom.args[0]))])
                 old = s.MUL(number(sign / rate), s.LOG(new))
-                for move in _change(domain, goal, values, {variable: old}, [new], "a change of variable"):
-                    yield move._replace(cost=move.cost + 3)
+                yield from _change(domain, goal, values, {variable: old}, [new], "a change of variable", 3)
 
 
 def _mean_values(domain: Domain, difference: Term, high: Term, low: Term) -> list[Term]:
@@ -154,8 +167,9 @@ def generalizations(domain: Domain, goal: Fact) -> Iterator[Move]:
     pairs = [(a, b) for a, b in combinations(values, 2) if values[a].symbol is values[b].symbol]
     known += [s.SUB(a, b) for a, b in pairs]
     replacements: dict[Term, Term] = {atom: new for new, atom in values.items()}
-    moves = list(_change(domain, goal, values, replacements, known, "functions as variables"))
+    extra = 6 * (len(goal.term.free) == 1)
+    moves = list(_change(domain, goal, values, replacements, known, "functions as variables", extra))
     if not moves and len(pairs) == 1 and all(atom.symbol is s.LOG for atom in atoms):
         known += _mean_values(domain, s.SUB(*values), *[atom.args[0] for atom in atoms])
-        moves += _change(domain, goal, values, replacements, known, "functions as variables")
-    yield from (move._replace(cost=move.cost + 6 * (len(goal.term.free) == 1)) for move in moves)
+        moves += _change(domain, goal, values, replacements, known, "functions as variables", extra + 10)
+    yield from moves

@@ -7,7 +7,7 @@ from certify.provers.search import MissingLemmaError
 from ..lines import benchmark, line_of
 
 # Steps in the style of bandit and concentration papers, model-labelled as true. The benchmark runs them all.
-UNDECIDED = {f"step-{number}" for number in (85, 148, 284, 288, 294, 297, 311, 357)}
+UNDECIDED = {f"step-{number}" for number in (297, 425, 440)}
 STEPS = [line_of(step) for step in benchmark("transcendental")[::3] if step["id"] not in UNDECIDED]
 KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"
 UNRELATED = "; ".join(f"f({i}) <= f({i + 1}) + exp(g({i + 10}))" for i in range(3, 40))
@@ -40,6 +40,10 @@ def test_steps_from_papers(attempt, line):
         "j^2 <= 2^j + 1 | j >= 0 | j",
         "-x*log(x) <= x^a/(exp(1)*(1 - a)) | 0 < x <= 1; 0 < a < 1",
         "m^n >= 1 | m >= 1; n >= 0 | m n",
+        "floor(T/ceil(log(K)/log(2))) >= T/(2*log(K)) - 1 | K >= 4; T >= 1 | K T",
+        "log(x) != log(y) | x > 0; y > 0; x != y",
+        "abs(x^a - y^a) <= abs(x - y)^a | 0 < a <= 1; x >= 0; y >= 0",
+        "(1 - x/n)^n >= (1 - x^2/n)*exp(-x) | 0 <= x <= n; n >= 1 | n",
         "floor(log(1000)/log(10)) == 3",
         "ceil(log(2^400)/log(4)) == 200",
         "floor(log(2^400 - 1)/log(2)) == 399",
@@ -64,10 +68,26 @@ def test_opaque_atoms_integers_and_other_shapes_of_goal(attempt, line):
         "floor(log(1000)/log(10)) == 2",
         "sqrt(2*log(9)/2) > sqrt(2*log(3))",
         "x^(1/3) >= 0",
+        "floor(T/ceil(log(K)/log(2))) >= T/(2*log(K)) - 1 | K >= 4; T >= 1 | T",
     ],
 )
 def test_what_is_false_or_undefined_is_not_proved(attempt, line):
     assert attempt(line, 5000).run() is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        # An equation is solved once its denominators are cleared.
+        "x*y <= x^p/p + y^q/q | x >= 0; y >= 0; p > 1; q > 1; 1/p + 1/q == 1",
+        # One logarithm is shared out among the others.
+        "p*log(p) + q*log(q) + r*log(r) <= log(p^2 + q^2 + r^2) | p > 0; q > 0; r > 0; p + q + r == 1",
+        # One half of a split is the mirror image of the other.
+        "exp(-(x - y)^2/2) + exp(-(z - y)^2/2) <= 2*exp(-((x + z)/2 - y)^2/2) | 0 <= x <= 1; 0 <= y <= 1; 0 <= z <= 1",
+    ],
+)
+def test_structure_saves_work(attempt, line):
+    assert attempt(line, 12_000).run()
 
 
 def test_a_plainly_false_goal_is_given_up_at_once(attempt):
