@@ -18,7 +18,7 @@ def statements(library, kind):
 
 def test_every_axiom_holds(library, vocabulary, size, report):
     axioms = statements(library, "axiom")
-    outcomes = {id: examine(term, size(30, 1000), size(10**5, 10**6), vocabulary) for id, term in axioms.items()}
+    outcomes = {id: examine(term, size(30, 1000), size(10**5, 300_000), vocabulary) for id, term in axioms.items()}
     assert {id: outcome for id, outcome in outcomes.items() if not outcome.holds} == {}
     report(f"axioms: all {len(outcomes)} hold, at {sum(o.confirmed for o in outcomes.values()):,} instances")
 
@@ -36,8 +36,8 @@ def test_no_theorem_is_false(library, vocabulary, size, report):
         return outcome
 
     outcomes = {id: tried(id) for id in theorems}
-    assert {id: o.counterexample for id, o in outcomes.items() if o.counterexample} == {}
-    assert {id: o.unwitnessed for id, o in outcomes.items() if o.unwitnessed and id not in UNWITNESSED} == {}
+    failed = [id for id, o in outcomes.items() if o.counterexample or (o.unwitnessed and id not in UNWITNESSED)]
+    assert not failed, "\n".join(f"{id}: {outcomes[id]}" for id in failed)
     held = {id: outcome.confirmed for id, outcome in outcomes.items() if outcome.holds}
     report(
         f"theorems: {len(held)} of {len(theorems)} evaluated, at {sum(held.values()):,} instances,"

@@ -144,7 +144,10 @@ class Model:
         return self.sub(self.mp.fsum(values) + largest, largest) / 3
 
     def integrable(self, f):
-        return NO_COUNTEREXAMPLE if all(abs(f(self.mp.mpf(x))) < 1e-40 for x in (-30, -18, 18, 30)) else NO_WITNESS
+        near, far = (max(abs(f(self.mp.mpf(x))) for x in xs) < 1e-40 for xs in ((-30, -18, 18, 30), (-9999, 9999)))
+        if far and not near:  # its mass lies where `integral` does not look
+            raise OutOfReachError
+        return NO_COUNTEREXAMPLE if far else NO_WITNESS
 
     # Any type
 

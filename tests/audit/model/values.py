@@ -142,6 +142,9 @@ class Values(Model):
             else:
                 rng = random.Random(1)
                 points = [self.value(rng, type, [(2, INT)]) for _ in range(3)]
+                if type[0] == "fun" and type[2] == REAL:  # one that tells any two laws apart
+                    erratic = self.pointwise(rng, [type[1]], lambda here, _: self.mp.mpf(here.random()))
+                    points[0] = Function(self, lambda x: self.mp.cos(x + 1)) if type[1] == REAL else erratic
             self._pools[type] = points
         return self._pools[type]
 
