@@ -106,6 +106,11 @@ def test_a_step_with_only_variables_has_a_plain_counterexample():
     assert found.caveat == ""
 
 
+def test_a_true_step_is_not_called_false_where_two_numbers_are_too_close_to_tell_apart():
+    claim = read("1{x >= e} == 1{exp(e/s^2*x) >= exp(e/s^2*e)}", ["s > 0", "e > 0"])
+    assert counterexample.find(claim.conclusion, claim.assumptions, Search(None, 10**6)) is None
+
+
 def test_a_step_with_opaque_terms_or_quantified_facts_says_so():
     i, f = var("i", INT), var("f", function(INT, REAL))
     x = var("x", REAL)
