@@ -12,6 +12,7 @@ from certify.provers.auto.operators import operators_in
 from certify.provers.auto.pointwise import Prove
 from certify.provers.auto.shapes import integer_bounds
 from certify.provers.auto.simplify import settle
+from certify.provers.expressions import ONE_TERM, ZERO_TERM
 from certify.provers.ground import solve
 from certify.provers.search import Effort
 
@@ -32,6 +33,15 @@ def by_cases_of(goal: Term, context: Context, prove: Prove) -> Theorem | None:
             return None
         cases.append(discharge(propagate(goal, [proof, substitution]), [equation]))
     return solve(goal, [*context.facts, *cases], context.search, Effort.LINEAR)
+
+
+def by_events(goal: Term, context: Context, prove: Prove) -> Theorem | None:
+    """Equate two indicators by showing that each event implies the other."""
+    sides = goal.args if goal.symbol is s.EQ else ()
+    events = [side.args[0] for side in sides if side.symbol is s.IF and side.args[1:] == (ONE_TERM, ZERO_TERM)]
+    there = prove(s.IMPLIES(*events), context) if len(events) == 2 else None
+    back = there and prove(s.IMPLIES(*reversed(events)), context)
+    return solve(goal, [there, back], context.search, Effort.LINEAR) if there and back else None
 
 
 def _few_values(goal: Term, context: Context) -> Iterator[tuple[Term, list[Term]]]:

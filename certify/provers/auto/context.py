@@ -13,7 +13,7 @@ from certify.kernel.types import PROP, Type
 from certify.provers.auto.rules import Rule, bound_name, rules_of
 from certify.provers.auto.shapes import QUANTIFIERS, is_equivalence, is_predicate, is_quantified, is_transparent
 from certify.provers.derived import fresh, negate, restate, split, transport
-from certify.provers.search import Effort, Search
+from certify.provers.search import Search
 
 _T = TypeVar("_T")
 
@@ -28,8 +28,9 @@ class Workshop:
         self.automatic = automatic  # by the word after `automatic` in the lemma's source
         self.side = side  # proves a side condition cheaply
         self.proved: dict[int, list[Theorem]] = {}
-        self.given_up: set[object] = set()  # side conditions and efforts that a hasty attempt does not try again
-        self.unsolved: set[object] = set()  # tasks at which the ground solver has failed
+        self.given_up: set[object] = set()  # side conditions that a hasty attempt does not try again
+        self.letdowns = 0  # goals of this attempt at which the ground solver has failed at full effort
+        self.unsolved: dict[object, int] = {}  # tasks at which the ground solver has failed, and with what budget
         self.pointwise_premises: dict[Term, Term] = {}  # of the congruence lemma, for each operator
         self.triggers: dict[object, list[Term]] = {}
         self.open: list[object] = []  # the goals being worked on, innermost last
@@ -67,7 +68,7 @@ class Context:
         self.unfolding: frozenset[Symbol] = frozenset()
         self.evaluating = False  # unfold every definition
         self.rewriting: tuple[Rule, ...] = ()  # cited equations to use from left to right
-        self.effort = Effort.PRODUCTS
+        self.guessed = False  # under a guess, such as a witness, that is more often wrong than right
         self.hasty = False  # a first attempt, which leaves out what is slow and seldom helps
         self.memory: dict[object, object] = {}
 

@@ -1,5 +1,6 @@
 """Sums, expectations and integrals as linear operators, each described by the library's lemmas about it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,11 +13,12 @@ from certify.kernel.types import REAL
 from certify.provers.auto.context import Context
 from certify.provers.auto.shapes import Atoms, tidy
 from certify.provers.derived import conjuncts_of, restate
+from certify.provers.expressions import power, product_of, sum_of
 from certify.provers.search import MissingLemmaError
 
 # For each operator `op` there are lemmas `prefix.congruence`, `.zero`, `.linear-step`, `.monotone` and
-# `.nonnegative`, and there may be `.constant` and `.positive`. They start with the operator's own arguments, and take
-# their pointwise premise last.
+# `.nonnegative`, and there may be `.constant`, `.positive` and `.telescope`. They start with the operator's own
+# arguments, and take their pointwise premise last.
 _PREFIXES = {"sum": "sum", "E": "expectation", "integral": "integral"}
 
 
@@ -39,6 +41,11 @@ class Operator(NamedTuple):
             premises[self.function] = claim.args[0]
         pointwise = app(premises[self.function].args[0], variable)
         return pointwise.args[0] if pointwise.symbol is s.IMPLIES else None
+
+    def opened(self, variable: Var, body: Term, context: Context) -> Context:
+        """The context under the operator."""
+        guard, inside = self.guard(variable, body, context), context.fixing(variable)
+        return inside.assuming(guard) if guard else inside
 
 
 def operator_of(term: Term, context: Context) -> Operator | None:
@@ -63,6 +70,12 @@ def operators_in(term: Term, context: Context) -> Iterator[tuple[Operator, Term]
                 yield operator, part
             else:
                 pending += reversed(part.args)
+
+
+def times_one(term: Term, context: Context) -> Term:
+    """A sum or an expectation, with what is under it written as a product with 1."""
+    variable = context.fresh_for(term.args[-1])
+    return app(term.head, *term.args[:-1], lam(variable, s.MUL(app(term.args[-1], variable), number(1))))
 
 
 def modus_ponens(theorem: Theorem, context: Context, *offered: Theorem) -> Theorem | None:
@@ -116,6 +129,10 @@ def expand(term: Term, operator: Operator, context: Context) -> Theorem | None:
     if operator.prefix == "sum" and (picked := _pick_out(term, operator, variable, body, context)):
         return picked
     atoms = Atoms(body)
+    if (rootless := _without_squared_roots(body, atoms)) and (
+        equation := operator.opened(variable, term.args[-1], context).side(s.EQ(body, rootless))
+    ):
+        return congruence(term, equation, variable, operator.guard(variable, term.args[-1], context), context)
     groups: dict[Monomial, Polynomial] = {}
     for monomial, value in polynomial(body).items():
         varying = tuple(atom for atom in monomial if variable in atoms[atom].free)
@@ -130,6 +147,20 @@ def expand(term: Term, operator: Operator, context: Context) -> Theorem | None:
     if total is None:
         return None
     return propagate(s.EQ(term, tidy(conjuncts_of(total.conclusion)[-1].args[1])), [total])
+
+
+def _without_squared_roots(body: Term, atoms: Atoms) -> Term | None:
+    """The body with `x` for each product of `sqrt(x)` with itself, if it has one."""
+    shape = polynomial(body)
+    if not any(atoms[atom].symbol is s.SQRT and monomial.count(atom) > 1 for monomial in shape for atom in monomial):
+        return None
+    parts = []
+    for monomial in atoms.in_order(shape):
+        pairs = {atom: monomial.count(atom) // 2 for atom in atoms.ordered(monomial) if atoms[atom].symbol is s.SQRT}
+        left = Counter(monomial) - Counter({atom: 2 * count for atom, count in pairs.items()})
+        radicands = [power(atoms[atom].args[0], count) for atom, count in pairs.items() if count]
+        parts.append(product_of([atoms.term({tuple(left.elements()): shape[monomial]}), *radicands]))
+    return tidy(sum_of(parts))
 
 
 def _has_constants(operator: Operator, context: Context) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial, reduce
+from itertools import combinations
 
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import constraint
@@ -14,6 +15,7 @@ from certify.provers.auto.matching import unknowns_in
 from certify.provers.auto.operators import Operator, combination, congruence, everywhere, modus_ponens, operator_of
 from certify.provers.auto.shapes import Atoms, divide
 from certify.provers.auto.simplify import settle
+from certify.provers.auto.telescoping import increments
 from certify.provers.derived import conjuncts_of, restate, split
 from certify.provers.expressions import ONE_TERM, ZERO_TERM, real
 from certify.provers.ground import solve
@@ -82,8 +84,11 @@ def lifts(pattern: Term, operators: Iterable[Operator]) -> Iterator[Term]:
                 yield from (claim.symbol(*[app(operator.function, side) for side in sides]) for operator in fitting)
 
 
-def pointwise(goal: Term, context: Context, prove: Prove, helpers: list[Theorem]) -> Theorem | None:
-    """Bring the goal, or the goal less one of the `helpers`, under one operator, and prove it there."""
+def pointwise(goal: Term, context: Context, prove: Prove, helpers: list[Theorem], *, guessing: bool) -> Theorem | None:
+    """Bring the goal, or the goal less some of the `helpers`, under one operator, and prove it there.
+
+    With `guessing`, what stands outside a sum may also be shared out evenly among its terms, telescoped or dropped.
+    """
     claim = constraint(goal)
     if claim is None or claim.relation == "!=":
         return None
@@ -103,9 +108,10 @@ def pointwise(goal: Term, context: Context, prove: Prove, helpers: list[Theorem]
         for gap, used in _gaps(claim.polynomial, claim.relation, helpers, operator, atoms, context)
         if used or not simple
     ]
+    guessed = context.but(guessed=True)
     for operator, gap, used in sorted(plans, key=lambda plan: len(_others(plan[1], plan[0], atoms, context))):
-        for parts, rest, more in _arrangements(gap, operator, atoms, context, claim.relation):
-            facts = _under_one(operator, parts, rest, claim.relation, context, prove)
+        for parts, rest, more in _arrangements(gap, operator, atoms, context, claim.relation, guessing):
+            facts = _under_one(operator, parts, rest, claim.relation, guessed if used or more else context, prove)
             if facts and (proof := solve(goal, [*facts, *used, *more], context.search, Effort.PRODUCTS)):
                 return proof
     return None
@@ -132,6 +138,7 @@ def _gaps(
     def outside(p: Polynomial) -> Polynomial:
         return {m: value for m, value in p.items() if not any(_is_of(atoms[atom], operator, context) for atom in m)}
 
+    usable: list[tuple[Polynomial, Theorem]] = []
     for helper in helpers:
         known = constraint(helper.conclusion)
         if not known or outside(known.polynomial) == known.polynomial:
@@ -141,6 +148,11 @@ def _gaps(
             if (multiple := divide(outside(gap), outside(known.polynomial))) and multiple not in factors:
                 factors.append(multiple)
             options += [(add(gap, multiply(factor, known.polynomial), -ONE), [*used, helper]) for factor in factors]
+            usable.append((known.polynomial, helper))
+    for (one, first_helper), (other, second_helper) in combinations(usable, 2):
+        rest = add(gap, add(one, other, ONE), -ONE)
+        if outside(one) and outside(other) and not outside(rest).keys() - {()}:
+            options.append((rest, [*used, first_helper, second_helper]))
     first = sorted(options, key=lambda option: len(outside(option[0])))[:3]
     yield from first if options[0] in first else [*first, options[0]]
 
@@ -164,7 +176,7 @@ def _without_others(
 
 
 def _arrangements(
-    gap: Polynomial, operator: Operator, atoms: Atoms, context: Context, relation: str
+    gap: Polynomial, operator: Operator, atoms: Atoms, context: Context, relation: str, guessing: bool
 ) -> Iterator[tuple[list[tuple[Term, Term]], Term, list[Theorem]]]:
     """Ways to write the gap as the operator at `c1*f1 + ... + rest`, with the facts that show it."""
     coefficients: dict[int, Polynomial] = {}
@@ -195,9 +207,11 @@ def _arrangements(
             if spread and shares is None:
                 weighted = atoms.term(add(rest, spread, -ONE))
                 yield [*parts, (weighted, weights)], atoms.term(divide(spread, polynomial(count)) or {}), [total]
-        if shares is None and (nonempty := context.side(s.GT(count, ZERO_TERM))):
+        if guessing and shares is None and (nonempty := context.side(s.GT(count, ZERO_TERM))):
             yield parts, s.DIV(atoms.term(rest), count), [nonempty]
-    if relation != "==" and (alone := context.side(s.GE(atoms.term(rest), ZERO_TERM))):
+        if guessing and shares is None and (found := increments(atoms.term(rest), operator, relation, context)):
+            yield [*parts, (ONE_TERM, found[0])], ZERO_TERM, found[1]
+    if guessing and relation != "==" and (alone := context.side(s.GE(atoms.term(rest), ZERO_TERM))):
         yield parts, ZERO_TERM, [alone]
 
 

@@ -11,18 +11,20 @@ from certify.kernel.normal import TRUTH, meaning
 from certify.kernel.terms import Term, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT, PROP, REAL
-from certify.provers.auto.cases import by_cases_of
+from certify.provers.auto.cases import by_cases_of, by_events
 from certify.provers.auto.context import Context
 from certify.provers.auto.instances import BACKGROUND, FOCUS, GOAL, Index, all_but_one, anchored, completions
 from certify.provers.auto.matching import Binding
-from certify.provers.auto.operators import Operator, operators_in
+from certify.provers.auto.operators import Operator, operators_in, times_one
 from certify.provers.auto.pointwise import lifts, pointwise, sign, termwise
 from certify.provers.auto.rules import Rule, written_name
 from certify.provers.auto.shapes import is_predicate, is_quantified, is_transparent
 from certify.provers.auto.simplify import learn, simplified, simplified_triggers, simplifier, step_back
+from certify.provers.auto.telescoping import telescopes
 from certify.provers.derived import conjuncts_of, transport
+from certify.provers.expressions import COMPARISONS
 from certify.provers.ground import solve
-from certify.provers.search import Effort
+from certify.provers.search import ENDLESS, Effort
 
 
 class Depth(IntEnum):
@@ -37,6 +39,7 @@ _INSTANCES = 8  # of one rule in one round
 _WORK = {Effort.LINEAR: 3_000, Effort.PRODUCTS: 3_000, Effort.FULL: 60_000}
 _SUBGOAL_WORK = 5_000
 _HASTY_WORK = 20_000  # for the ground solver at full effort, at the end of a hasty attempt
+_LETDOWNS = 2
 GLANCE = 100  # what a hasty attempt spends on a premise that it may well not need
 
 
@@ -83,16 +86,20 @@ class Problem:
         return self._last_resort() if main else None
 
     def _last_resort(self) -> Theorem | None:
-        """The ground solver at full effort. In haste, subgoals get that only until it has failed once."""
+        """The ground solver at full effort. Guesses, and in haste all subgoals, get that until a few have failed."""
         context, workshop = self.context, self.context.workshop
         if proof := self._as_written(Effort.PRODUCTS) or self._ground(Effort.PRODUCTS):
             return proof
-        workshop.notes.setdefault("stuck", ("the search came down to", self.goal))
-        affordable = len(workshop.open) == 1 or Effort.FULL not in workshop.given_up
-        if context.effort is Effort.FULL or (context.hasty and affordable and not is_predicate(self.goal)):
+        if not context.guessed:
+            workshop.notes.setdefault("stuck", ("the search came down to", self.goal))
+        if context.hasty:
+            affordable = (len(workshop.open) == 1 or not workshop.letdowns) and not is_predicate(self.goal)
+        else:
+            affordable = not context.guessed or workshop.letdowns < _LETDOWNS
+        if affordable:
             if proof := self._ground(Effort.FULL) or self._as_written(Effort.FULL):
                 return proof
-            workshop.given_up.add(Effort.FULL)
+            workshop.letdowns += 1
         return None
 
     def _stages(self) -> list[Stage]:
@@ -135,12 +142,14 @@ class Problem:
         facts = self.context.facts + self.context.quantified
         work = _HASTY_WORK if self.context.hasty and effort is Effort.FULL else _WORK[effort]
         work //= 1 if self.depth is Depth.MAIN else 5
-        task, unsolved = (goal, effort, work, *[fact.conclusion for fact in facts]), self.context.workshop.unsolved
-        if task in unsolved or (effort > Effort.LINEAR and _is_structural(goal)):
+        task, unsolved = (goal, effort, *[fact.conclusion for fact in facts]), self.context.workshop.unsolved
+        if unsolved.get(task, 0) >= work or (effort > Effort.LINEAR and _is_structural(goal)):
             return None
-        proof = self.context.search.attempt(work, lambda search: solve(goal, facts, search, effort))
-        if proof is None:
-            unsolved.add(task)
+        search = self.context.search
+        before = search.work
+        proof = search.attempt(work, lambda share: solve(goal, facts, share, effort))
+        if proof is None:  # a search that ended far short of its budget would end the same way with more
+            unsolved[task] = ENDLESS if before - search.work < work // 3 else work
         return proof
 
     def _operators(self, *terms: Term) -> list[tuple[Operator, Term]]:
@@ -157,6 +166,11 @@ class Problem:
         context, main = self.context, self.depth is Depth.MAIN
         for rule in context.cited:
             bindings = self._bindings(rule, guessing=main)
+            if main and not (
+                bindings and context.hasty
+            ):  # a pattern may ask for a product where the goal has a single factor
+                self.index.add([times_one(term, context) for _, term in self._operators(self.goal)], BACKGROUND)
+                bindings = self._bindings(rule, guessing=True)
             found = self._instances(rule, bindings, Depth.SIDE if main else Depth.SHALLOW)
             if main and bindings and not found and rule not in self._used:
                 found = self._instances(rule, bindings[:2], Depth.MAIN)
@@ -164,7 +178,7 @@ class Problem:
                 self._used.add(rule)
             elif main and not bindings:
                 names = ", ".join(written_name(unknown) for unknown in rule.missing(rule.given))
-                context.workshop.notes.setdefault(rule.name, (f"found no values for all of {names}", None))
+                context.workshop.notes.setdefault(rule.name, (f"found no values for all of {names}; give some", None))
             self._learn(found)
         found = []
         for rule in context.rules:
@@ -234,7 +248,14 @@ class Problem:
             if proof := self._ground(Effort.LINEAR):
                 self._learn([proof])
             else:
+                self._telescope()
                 self._instantiate()
+
+    def _telescope(self) -> None:
+        if self._expanded and self.depth is Depth.MAIN:
+            found = self._operators(*self._goals(), *[fact.conclusion for fact in self.context.facts])
+            context = self.context
+            self._learn(context.workshop.attempt(_SUBGOAL_WORK // 5, lambda: list(telescopes(found, context))) or [])
 
     def _expand_facts(self) -> None:
         context = self.context
@@ -245,7 +266,7 @@ class Problem:
 
     def _at_depth(self, depth: Depth) -> Callable[[Term, Context], Theorem | None]:
         """A prover for subgoals, none of which can use up the budget of the others."""
-        work = _WORK[Effort.FULL] if self.context.effort is Effort.FULL else _SUBGOAL_WORK * (1 + depth)
+        work = _WORK[Effort.FULL] if depth is Depth.MAIN and not self.context.hasty else _SUBGOAL_WORK * (1 + depth)
         return lambda goal, context: context.workshop.attempt(work, partial(self.prove, goal, context, depth))
 
     def _pointwise(self, depth: Depth = Depth.SIDE) -> Theorem | None:
@@ -255,7 +276,8 @@ class Problem:
             simplified(fact, self.context).conclusion for fact in (*self.context.focus, *self._derived())
         )
         helpers = [fact for claim in likely if self._operators(claim) and (fact := self.context.recall(claim))][:6]
-        return pointwise(self.goal, self.context, self._at_depth(depth), helpers)
+        guessing = depth is Depth.SIDE or not self.context.hasty
+        return pointwise(self.goal, self.context, self._at_depth(depth), helpers, guessing=guessing)
 
     def _derived(self) -> tuple[Theorem, ...]:
         """The facts that the step's hints gave."""
@@ -271,13 +293,21 @@ class Problem:
         found, prove = [], self._at_depth(Depth.SHALLOW if self.context.hasty else Depth.SIDE)
         divisors = [t.args[-1] for t in subterms(self.goal) if t.symbol in (s.DIV, s.LOG, s.GT, s.LT) and t.args]
         strict = {term for _, term in self._operators(*divisors, *(self.goal.args if self.goal.symbol is s.GT else ()))}
-        for _, term in self._operators(*self._goals())[:8]:
+        for _, term in self._operators(*self._goals(), *self._bounding_domains())[:8]:
             for strictly in (True, False) if term in strict else (False,):
                 attempt = partial(sign, term, self.context, prove, strict=strictly)
                 if proof := self.context.workshop.attempt(_SUBGOAL_WORK // 5, attempt):
                     found.append(proof)
                     break
         self._learn(found)
+
+    def _bounding_domains(self) -> list[Term]:
+        """The facts that may bound, by a sum, something under one of the goal's roots or logarithms."""
+        if self.context.hasty or self.depth is not Depth.MAIN:
+            return []
+        under = {v for t in subterms(self.goal) if t.symbol in (s.SQRT, s.LOG) for v in t.free if v.type is REAL}
+        claims = [fact.conclusion for fact in self.start.facts]
+        return [claim for claim in claims if claim.symbol in COMPARISONS and not under.isdisjoint(claim.args)]
 
     def _bounds(self) -> None:
         for rule in self.context.workshop.automatic["bound"]:
@@ -309,7 +339,10 @@ class Problem:
             for binding in all_but_one(rule, self.index, self.context)
             for lifted in lifts(binding.resolve(rule.conclusion), operators)
         ]
+        before = self.context
         self._learn_termwise(goals, _SUBGOAL_WORK)
+        if self.context is not before:
+            self._telescope()
 
     def _learn_termwise(self, goals: Sequence[Term], work: int) -> None:
         attempts = [partial(termwise, goal, self.context, self._at_depth(Depth.SIDE)) for goal in goals[:6]]
@@ -322,7 +355,8 @@ class Problem:
 
     def _equate(self) -> None:
         """Show that two sums or expectations in the problem are equal because their terms are."""
-        own = self._operators(self.goal, *[fact.conclusion for fact in self._derived()])
+        derived = () if self.context.guessed else self._derived()
+        own = self._operators(self.goal, *[fact.conclusion for fact in derived])
         others = self._operators(*[fact.conclusion for fact in (*self.context.focus, *self.start.facts[::-1])])
         pairs = [*combinations(own, 2), *[(a, b) for a in own for b in others if b not in own]]
         equations = [s.EQ(a, b) for (first, a), (second, b) in pairs if first == second and meaning(a) != meaning(b)]
@@ -330,4 +364,5 @@ class Problem:
         self._learn_termwise(equations, _SUBGOAL_WORK // 5)
 
     def _split(self) -> Theorem | None:
-        return by_cases_of(self.goal, self.start, self._at_depth(self.depth))
+        prove = self._at_depth(self.depth)
+        return by_events(self.goal, self.start, prove) or by_cases_of(self.goal, self.start, prove)

@@ -171,6 +171,7 @@ def _witness(goal: Term, context: Context, depth: Depth) -> Theorem | None:
         small = [number(value, unknown.type) for value in (0, 1)] if unknown.type in (INT, REAL) else []
         plain.append([*chosen, *[v for v in named if v.type is unknown.type][:4], *small])
     candidates = candidates[:6] + [list(values) for values in islice(product(*plain), 8 if depth is Depth.MAIN else 0)]
+    context = context.but(guessed=True)
     for level in range(Depth.SIDE, depth + 1):
         for values in candidates:
             claim = goal

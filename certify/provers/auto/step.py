@@ -11,7 +11,7 @@ from certify.provers.auto.prove import prove, side
 from certify.provers.auto.rules import Rule, rules_of
 from certify.provers.auto.shapes import is_quantified
 from certify.provers.auto.simplify import as_rewrite, learn, settle, simplifier
-from certify.provers.search import ENDLESS, Effort, MissingLemmaError, Search
+from certify.provers.search import ENDLESS, MissingLemmaError, Search
 
 # What may follow `automatic` in a source, and how the provers then use the theorem unasked.
 USES = {
@@ -22,7 +22,7 @@ USES = {
     "exchange": "swaps two binders",
     "induction": "an induction principle",
 }
-_WORK = {Effort.PRODUCTS: 25_000, Effort.FULL: 120_000}
+_WORK = {"hasty": 25_000, "thorough": 120_000}
 
 
 @dataclass
@@ -52,7 +52,7 @@ def start(lemma: Callable[[str], Theorem], automatic: Iterable[tuple[str, Sequen
     return Context(Workshop(Search(lemma, ENDLESS), rules, side))
 
 
-def prove_step(goal: Term, context: Context, hints: Hints, effort: Effort, *, hasty: bool = False) -> Theorem | None:
+def prove_step(goal: Term, context: Context, hints: Hints, *, hasty: bool) -> Theorem | None:
     """Try the step without rewriting by the cited equations, and then with.
 
     A `hasty` attempt proves nearly every step of a written proof, and fails much sooner than a thorough one.
@@ -61,13 +61,14 @@ def prove_step(goal: Term, context: Context, hints: Hints, effort: Effort, *, ha
     workshop.notes.clear()
     workshop.search.notes.clear()
     hinted = context.but(cited=tuple(hints.rules), unfolding=frozenset(hints.unfolding), evaluating=hints.evaluating)
-    hinted = hinted.but(effort=effort, hasty=hasty)
+    hinted = hinted.but(hasty=hasty)
     if hints.evaluating:
         hinted = hinted.but(values=context.formulas | context.values)
     rewrites = tuple(filter(as_rewrite, hints.rules))
-    work = _WORK[effort] * (4 if hints.evaluating else 1)
+    work = _WORK["hasty" if hasty else "thorough"] * (4 if hints.evaluating else 1)
     for rewriting in dict.fromkeys([(), rewrites]):
         workshop.given_up.clear()
+        workshop.letdowns = 0
         if proof := workshop.attempt(work, partial(_run, goal, hinted.but(rewriting=rewriting), hints)):
             return proof
     return None

@@ -7,12 +7,13 @@ whose step starts with the same variables. The axioms give one for integers and 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import apply, assume
 from certify.kernel.normal import meaning
-from certify.kernel.terms import Term, Var, app, lam, number
+from certify.kernel.terms import Term, Var, app, lam, number, substitute
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import INT
 from certify.provers.auto.matching import EMPTY, Binding, match
@@ -24,6 +25,7 @@ from certify.provers.elaborate.state import State, StepError, introduce
 from certify.syntax.steps import By, Induction, Step
 
 Follow = Callable[[Term, State, tuple[Step, ...], int], Theorem]
+_INHERITING_WORK = 500
 
 
 class _Principle(NamedTuple):
@@ -73,6 +75,20 @@ def by_induction(goal: Term, state: State, step: Induction, follow: Follow) -> T
             body, inner, finish = introduce(premise, outside, [*variables, *extra], names, antecedents=len(names))
             proofs.append(finish(case(body, _with_parts(inner, step, len(extra)), step.step)))
     return restate(apply(rule.instantiate(binding, proofs), general, [assume(h) for h in reverted]), goal)
+
+
+def uninherited(state: State, step: Induction) -> list[Term]:
+    """The hypotheses about an integer `n` that do not plainly follow from all of them at `n + 1`."""
+    variable = _variable(step.variable, state)
+    if variable.type is not INT or step.generalizing:
+        return []
+    about = [f.conclusion for f in state.facts if f.rule == "assume" and variable in f.conclusion.free]
+    ranges = [hypothesis for hypothesis in about if any(integer_bounds(variable, conjuncts_of(hypothesis)))]
+    later = state.without([hypothesis for hypothesis in about if hypothesis not in ranges])
+    for hypothesis in about:
+        later = later.assuming(None, substitute(hypothesis, {variable: s.ADD(variable, number(1, INT))}))
+    context = later.context.but(hasty=True)
+    return [h for h in about if not context.workshop.attempt(_INHERITING_WORK, partial(context.side, h))]
 
 
 def _with_parts(state: State, step: Induction, count: int) -> State:

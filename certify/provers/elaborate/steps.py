@@ -19,7 +19,7 @@ from certify.provers.auto.step import prove_step, start
 from certify.provers.derived import by_cases, conjuncts_of, exists_elim, exists_intro, negate, split, transport
 from certify.provers.elaborate.failures import explain, facts_in_scope, refute
 from certify.provers.elaborate.hints import read_hints
-from certify.provers.elaborate.induction import by_induction
+from certify.provers.elaborate.induction import by_induction, uninherited
 from certify.provers.elaborate.state import Finish, State, StepError, introduce
 from certify.provers.ground import solve
 from certify.provers.search import Effort
@@ -74,7 +74,7 @@ class _Elaborator:
                 if isinstance(step, written.By):
                     proof = self._by(goal, state, step)
                 elif isinstance(step, written.Induction):
-                    proof = by_induction(goal, state, step, self.follow)
+                    proof = self._induction(goal, state, step)
                 else:
                     goal, state = self._advance(goal, state, step, undo)
             except (StepError, InputError, LimitError) as error:
@@ -91,16 +91,27 @@ class _Elaborator:
         recent = [part for fact in state.facts[-_RECENT:] for part in split(fact) if not is_quantified(part.conclusion)]
         attempt = partial(prove_step, goal, state.context.but(focus=tuple(recent[::-1])))
         hints = read_hints(step.hints, state)
-        proof = attempt(hints, Effort.PRODUCTS, hasty=True)
+        proof = attempt(hints, hasty=True)
         if proof is None and (formulas := formulas_in(goal, *[f.conclusion for f in state.facts]) - hints.unfolding):
-            proof = attempt(replace(hints, unfolding=hints.unfolding | formulas), Effort.PRODUCTS, hasty=True)
-        proof = proof or attempt(hints, Effort.PRODUCTS)
+            proof = attempt(replace(hints, unfolding=hints.unfolding | formulas), hasty=True)
         found = None if proof else refute(goal, state)
         if proof is None and (found is None or found.caveat):
-            proof = attempt(hints, Effort.FULL)
+            proof = attempt(hints, hasty=False)
         if proof is None:
             self.failures.append(explain(self.file, step.line, goal, state, found))
         return proof or _pretend(goal)
+
+    def _induction(self, goal: Term, state: State, step: written.Induction) -> Theorem:
+        """If the induction fails, try it without the hypotheses that would keep `ih` from applying."""
+        before = len(self.failures)
+        proof = by_induction(goal, state, step, self.follow)
+        if len(self.failures) > before and (obstacles := uninherited(state, step)):
+            again = _Elaborator(self.file)
+            other = by_induction(goal, state.without(obstacles), step, again.follow)
+            if not again.failures:
+                del self.failures[before:]
+                return other
+        return proof
 
     def _claim(self, expression: Expression, state: State, proof: Sequence[Step], line: int) -> Theorem:
         claim = state.scope.term(expression, PROP)

@@ -24,6 +24,11 @@ UNAIDED = [
     (SUMS + "\n  assume n >= {}", "(sum i in [n], exp(f(i))) > 0", 1, 0),
     (SUMS + "\n  assume f(0) == 1, f(1) == 2, f(2) == {}", "forall i in [3], f(i) == i + 1", 3, 4),
     (SUMS + "\n  assume n >= 1, f(n - 1) > {}", "exists i in [n], f(i) > 0", 0, -1),
+    (SUMS + "\n  assume n >= {}", "(sum i in [n], (f(i + 1) - f(i))) == f(n) - f(0)", 0, -1),
+    (SUMS + "\n  assume n >= 0, f(n) >= {}, forall i in [n], g(i) <= f(i) - f(i + 1)", "sum(n, g) <= f(0)", 0, -1),
+    (SUMS + "\n  assume n >= 1", "(sum i in [n - 1], 2^i) == 2^(n - 1) - {}", 1, 0),
+    (SUMS + "\n  assume forall i in [n], f(i) >= {}", "(sum i in [n], sqrt(f(i))^2) == sum(n, f)", 0, -1),
+    (LAW, "Pr[x ~ P] (f(x) >= 1) == Pr[x ~ P] (exp(2*f(x)) {} exp(2))", ">=", ">"),
     (LAW, "(E[x ~ P] (2*f(x) - g(x) + 1)) == 2*E(P, f) - E(P, g) + {}", 1, 0),
     (LAW + ", forall x in support(P), f(x) <= g(x) + 1", "E(P, f) <= E(P, g) + {}", 1, 0.5),
     (LAW, "E(P, f) <= {}*E[x ~ P] abs(f(x))", 1, 0.5),
@@ -164,3 +169,11 @@ def test_a_formula_is_written_out_unasked_for_a_proof_and_for_a_counterexample(w
     run = workspace.run("regenerate")
     assert run.status == 1
     assert "this step is false" in run.out + run.err
+
+
+def test_an_induction_sets_aside_only_hypotheses_that_it_can_do_without(workspace):
+    statement = f"{SUMS}\n  assume n >= 0, g(n) >= 1, f(0) == 0, forall i in [n], f(i + 1) >= f(i) + 1\n  show {{}}"
+    assert attempt(workspace, statement.format("f(n) >= n\nproof\n  induction n")).status == 0
+    run = attempt(workspace, statement.format("f(n) >= n*g(n)\nproof\n  induction n"))
+    assert run.status == 1
+    assert "g(n + 1) >= 1" in run.out + run.err
