@@ -12,7 +12,7 @@ from certify.provers.auto.operators import operators_in
 from certify.provers.auto.pointwise import Prove
 from certify.provers.auto.shapes import integer_bounds
 from certify.provers.auto.simplify import settle
-from certify.provers.expressions import ONE_TERM, ZERO_TERM
+from certify.provers.expressions import ONE_TERM, ZERO_TERM, oriented
 from certify.provers.ground import solve
 from certify.provers.search import Effort
 
@@ -36,11 +36,14 @@ def by_cases_of(goal: Term, context: Context, prove: Prove) -> Theorem | None:
 
 
 def by_events(goal: Term, context: Context, prove: Prove) -> Theorem | None:
-    """Equate two indicators by showing that each event implies the other."""
-    sides = goal.args if goal.symbol is s.EQ else ()
+    """Compare two indicators by showing that one event implies the other.
+
+    In haste an inequality is left to the ground solver, whose proof of it is shorter.
+    """
+    sides = oriented(goal).args if goal.symbol is s.EQ or (goal.symbol in (s.LE, s.GE) and not context.hasty) else ()
     events = [side.args[0] for side in sides if side.symbol is s.IF and side.args[1:] == (ONE_TERM, ZERO_TERM)]
     there = prove(s.IMPLIES(*events), context) if len(events) == 2 else None
-    back = there and prove(s.IMPLIES(*reversed(events)), context)
+    back = prove(s.IMPLIES(*reversed(events)), context) if there and goal.symbol is s.EQ else there
     return solve(goal, [there, back], context.search, Effort.LINEAR) if there and back else None
 
 

@@ -7,19 +7,20 @@ from typing import NamedTuple
 from certify.kernel import symbols as s
 from certify.kernel.logic import abstract, apply, discharge, generalize, propagate, rewrite
 from certify.kernel.normal import ONE, Monomial, Polynomial, constant, meaning, polynomial
-from certify.kernel.terms import Term, Var, app, lam, number, subterms, transform
+from certify.kernel.terms import Symbol, Term, Var, app, lam, number, subterms, transform
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import REAL
 from certify.provers.auto.context import Context
 from certify.provers.auto.shapes import Atoms, tidy
 from certify.provers.derived import conjuncts_of, restate
-from certify.provers.expressions import power, product_of, sum_of
+from certify.provers.expressions import power, product_of, real, sum_of
 from certify.provers.search import MissingLemmaError
 
 # For each operator `op` there are lemmas `prefix.congruence`, `.zero`, `.linear-step`, `.monotone` and
-# `.nonnegative`, and there may be `.constant`, `.positive` and `.telescope`. They start with the operator's own
-# arguments, and take their pointwise premise last.
+# `.nonnegative`, and there may be `.constant`, `.positive`, `.telescope` and `.split`. They start with the
+# operator's own arguments, and take their pointwise premise last.
 _PREFIXES = {"sum": "sum", "E": "expectation", "integral": "integral"}
+_SQUARES: dict[Symbol | None, int] = {s.SQRT: 1, s.ABS: 2}  # the square of each is this power of its argument
 
 
 class Operator(NamedTuple):
@@ -150,15 +151,15 @@ def expand(term: Term, operator: Operator, context: Context) -> Theorem | None:
 
 
 def _without_squared_roots(body: Term, atoms: Atoms) -> Term | None:
-    """The body with `x` for each product of `sqrt(x)` with itself, if it has one."""
+    """The body with `x` for each `sqrt(x)^2` and `x^2` for each `abs(x)^2`, if its expansion has one."""
     shape = polynomial(body)
-    if not any(atoms[atom].symbol is s.SQRT and monomial.count(atom) > 1 for monomial in shape for atom in monomial):
+    if not any(atoms[atom].symbol in _SQUARES and monomial.count(atom) > 1 for monomial in shape for atom in monomial):
         return None
     parts = []
     for monomial in atoms.in_order(shape):
-        pairs = {atom: monomial.count(atom) // 2 for atom in atoms.ordered(monomial) if atoms[atom].symbol is s.SQRT}
+        pairs = {a: monomial.count(a) // 2 for a in atoms.ordered(monomial) if atoms[a].symbol in _SQUARES}
         left = Counter(monomial) - Counter({atom: 2 * count for atom, count in pairs.items()})
-        radicands = [power(atoms[atom].args[0], count) for atom, count in pairs.items() if count]
+        radicands = [power(real(atoms[a].args[0]), n * _SQUARES[atoms[a].symbol]) for a, n in pairs.items() if n]
         parts.append(product_of([atoms.term({tuple(left.elements()): shape[monomial]}), *radicands]))
     return tidy(sum_of(parts))
 

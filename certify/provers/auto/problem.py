@@ -20,7 +20,7 @@ from certify.provers.auto.pointwise import lifts, pointwise, sign, termwise
 from certify.provers.auto.rules import Rule, written_name
 from certify.provers.auto.shapes import is_predicate, is_quantified, is_transparent
 from certify.provers.auto.simplify import learn, simplified, simplified_triggers, simplifier, step_back
-from certify.provers.auto.telescoping import telescopes
+from certify.provers.auto.telescoping import splits, telescopes
 from certify.provers.derived import conjuncts_of, transport
 from certify.provers.expressions import COMPARISONS
 from certify.provers.ground import solve
@@ -110,7 +110,7 @@ class Problem:
         stages: list[Stage] = [self._unroll, self._expand, self._pointwise, self._lift, self._signs]
         mixed = len({meaning(operator.function) for operator, _ in self._operators(self.goal)}) > 1
         stages.insert(2 if mixed else len(stages), self._exchange)
-        stages += [] if self.context.hasty else [self._bounds, self._equate]
+        stages += [] if self.context.hasty else [self._bounds, self._tails, self._equate]
         return [*stages, self._instantiate, partial(self._pointwise, Depth.MAIN), self._split]
 
     def _is_ripe(self) -> bool:
@@ -312,6 +312,15 @@ class Problem:
     def _bounds(self) -> None:
         for rule in self.context.workshop.automatic["bound"]:
             self._learn(self._instances(rule, anchored(rule, self.index, self.context)[:4], Depth.SIDE))
+
+    def _tails(self) -> None:
+        """Split the longer of two sums of the same terms, and show that its tail is nonnegative if it is."""
+        own = self._operators(*self._goals())
+        others = self._operators(*[fact.conclusion for fact in self.context.focus])
+        for whole in splits(own, others, self.context):
+            tail = whole.conclusion.args[1].args[1]
+            positive = partial(sign, tail, self.context, self._at_depth(Depth.SIDE), strict=False)
+            self._learn([whole, *filter(None, [self.context.workshop.attempt(_SUBGOAL_WORK // 5, positive)])])
 
     def _exchange(self) -> Theorem | None:
         """Swap the order of nested sums and expectations."""

@@ -63,6 +63,17 @@ def formulas_in(*terms: Term) -> set[Symbol]:
     return found
 
 
+def quantities_in(goal: Term) -> set[Symbol]:
+    """The symbols of the goal that name a number by a definition without recursion, except parts of a structure."""
+    return {
+        symbol
+        for symbol in symbols_in(goal)
+        if isinstance(symbol.definition, Term)
+        and signature_of(symbol.type)[1] in (INT, REAL)
+        and s.FST not in symbols_in(symbol.definition)
+    }
+
+
 def integer_bounds(variable: Term, propositions: Iterable[Term]) -> tuple[list[int], list[int]]:
     """The constant lower and upper bounds that some of these comparisons put on an integer."""
     (atom,) = polynomial(variable)

@@ -1,6 +1,8 @@
-"""Telescoping: from the terms of sums to a closed form, and from a closed form to the terms."""
+"""What only sums over a range allow: telescoping, in both directions, and splitting the range."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import permutations
 
 from certify.kernel import symbols as s
 from certify.kernel.normal import Monomial, meaning, polynomial
@@ -62,3 +64,19 @@ def increments(total: Term, operator: Operator, relation: str, context: Context)
         return None
     start = telescope and context.side(RELATIONS[relation](app(formula, number(0, INT)), ZERO_TERM))
     return (telescope.conclusion.args[0].args[-1], [telescope, start]) if telescope and start else None
+
+
+def splits(
+    own: Sequence[tuple[Operator, Term]], others: Sequence[tuple[Operator, Term]], context: Context
+) -> Iterator[Theorem]:
+    """`sum(n, f) == sum(m, f) + ` the rest, where `0 <= m <= n` and both sums occur, one of them among `own`."""
+    sums = [found for found in dict.fromkeys([*own, *others]) if found[0].prefix == "sum"]
+    for short, long in permutations(sums, 2):
+        (m, f), (n, g) = short[1].args, long[1].args
+        if (short not in own and long not in own) or meaning(f) != meaning(g):
+            continue
+        extra = tidy(s.SUB(n, m))
+        if extra.free and context.side(s.GE(extra, number(0, INT))):
+            with suppress(MissingLemmaError):
+                if theorem := modus_ponens(short[0].lemma("split", context, extra, f), context):
+                    yield theorem

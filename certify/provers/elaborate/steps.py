@@ -1,6 +1,6 @@
 """What each kind of step does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -14,8 +14,9 @@ from certify.kernel.normal import is_numeric
 from certify.kernel.terms import Term, app, subterms
 from certify.kernel.theorem import Theorem, given
 from certify.kernel.types import INT, PROP, REAL
-from certify.provers.auto.shapes import formulas_in, is_quantified
-from certify.provers.auto.step import prove_step, start
+from certify.provers.auto.context import Workshop
+from certify.provers.auto.shapes import formulas_in, is_quantified, quantities_in
+from certify.provers.auto.step import Hints, prove_step, start
 from certify.provers.derived import by_cases, conjuncts_of, exists_elim, exists_intro, negate, split, transport
 from certify.provers.elaborate.failures import explain, facts_in_scope, refute
 from certify.provers.elaborate.hints import read_hints
@@ -31,6 +32,7 @@ from certify.syntax.tree import Expression, binder_names
 
 _RELATIONS = {"==": s.EQ, "<=": s.LE, "<": s.LT, ">=": s.GE, ">": s.GT}
 _RECENT = 2  # the last facts count as cited
+_UNFOLDING_WORK = 1_500
 
 
 class Lemmas(Protocol):
@@ -97,6 +99,7 @@ class _Elaborator:
         found = None if proof else refute(goal, state)
         if proof is None and (found is None or found.caveat):
             proof = attempt(hints, hasty=False)
+            proof = proof or _by_definitions(goal, hints, attempt, state.context.workshop)
         if proof is None:
             self.failures.append(explain(self.file, step.line, goal, state, found))
         return proof or _pretend(goal)
@@ -188,6 +191,17 @@ class _Elaborator:
         if proof is None:
             raise StepError("the links of this `calc` are too large to join")
         return proof
+
+
+def _by_definitions(
+    goal: Term, hints: Hints, attempt: Callable[..., Theorem | None], workshop: Workshop
+) -> Theorem | None:
+    """A last, brief try with the goal's quantities unfolded. The notes on the step as written are kept."""
+    quantities, notes = quantities_in(goal) - hints.unfolding, dict(workshop.notes)
+    unfolded = partial(attempt, replace(hints, unfolding=hints.unfolding | quantities), hasty=False)
+    proof = workshop.attempt(_UNFOLDING_WORK, unfolded) if quantities else None
+    workshop.notes = notes
+    return proof
 
 
 def _is_integer(expression: Expression, scope: Scope) -> bool:
