@@ -9,7 +9,7 @@ import pytest
 
 import certify
 from certify.errors import InputError
-from certify.syntax import parser
+from certify.syntax import parser, text
 
 DISGUISES = {
     "kl": "define kl(p q : real) : real = 7\ntheorem a.b\n  show kl(1/2, 1/2) == 7\nproof by kl",
@@ -56,14 +56,15 @@ def test_a_variable_is_not_printed_under_the_name_of_a_constant(workspace, name)
         assert f"{name} == 3" not in certify.check()[0].statement
 
 
-def test_no_letter_of_a_name_can_pass_for_another(size, report):
-    """Of all Unicode, a name takes only ASCII and Greek letters, and no Greek one that looks like a Latin one."""
+def test_no_letter_of_a_name_can_pass_for_another(library, size, report):
+    """Whatever is typed, a name is printed in ASCII, ℓ and the Greek letters that look like no Latin one."""
     characters = [c for c in map(chr, range(128, sys.maxunicode)) if unicodedata.category(c) not in ("Cn", "Co", "Cs")]
     greek = [c for c in characters if "\u0370" <= c < "\u0400"]
-    characters, letters = size(greek + random.Random(0).sample(characters, 1000), characters), set()
-    for character in characters:
+    characters = size(greek + random.Random(0).sample(characters, 1000), characters)
+    scope, letters = library.open_scope(), set()
+    for name in (f"a{character}b" for character in characters):
         with suppress(InputError):
-            parser.parse_expression(f"forall a{character}b{character}c : real, true")
-            letters |= set() if character.isspace() else {character}
-    assert "η" in letters and letters <= set(greek) - set("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο")
-    report(f"letters: of {len(characters):,} characters beyond ASCII, names take {len(letters)}, all Greek")
+            shown = text.show(scope.term(parser.parse_expression(f"forall {name} : real, {name} > 0")))
+            letters |= {letter for letter in shown if not letter.isascii()}
+    assert "η" in letters and letters <= {*greek, "ℓ"} - set("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο")
+    report(f"letters: of {len(characters):,} characters beyond ASCII, printed names hold {len(letters)}: Greek and ℓ")

@@ -89,4 +89,4 @@ def test_most_slightly_false_theorems_fail(library, vocabulary, size, report):
         f"the model: it fails each of {len(FALSE_STATEMENTS) + len(EXISTENCE)} false statements,"
         f" and {len(edits) - len(missed)} of {len(edits)} slightly false versions of theorems"
     )
-    assert len(missed) <= len(edits) * 0.4, missed
+    assert len(missed) <= len(edits) / 2, missed

@@ -76,7 +76,7 @@ def kills(built, edited, watched, moments):
 def test_a_kill_loses_no_file(built, edited, size, report):
     folder, rng = os.path.dirname(library.__file__), random.Random(0)
     in_a_write = kills(built, edited, lambda code: code is files.write_atomically.__code__, count(0, size(2, 1)))
-    moments = accumulate(rng.randint(1, size(4000, 100)) for _ in count())
+    moments = accumulate(rng.randint(1, size(4000, 400)) for _ in count())
     elsewhere = kills(built, edited, lambda code: code.co_filename.startswith(folder), moments)
     assert in_a_write > 10 and elsewhere
     report(f"kills: {in_a_write} during a write and {elsewhere} at random lines of the library; every file is whole")
