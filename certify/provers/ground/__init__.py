@@ -43,7 +43,8 @@ def solve(goal: Term, facts: Sequence[Theorem], search: Search, effort: Effort) 
     def nonlinear(passes: Sequence[algebra.Pass]) -> list[Theory]:
         early = identities.factor_absolute_values, cases.refute_by_bounds
         late = identities.resolve_conditionals, identities.equate_quotients, identities.invert_exponentials
-        return [*_BEFORE_SPLITS, *early, *_SPLITS, *late, partial(cases.refute_case, passes), branch_on_integers]
+        last = cases.settle_guards, partial(cases.refute_case, passes), branch_on_integers
+        return [*_BEFORE_SPLITS, *early, *_SPLITS, *late, *last]
 
     if effort is Effort.PRODUCTS:
         return by(nonlinear(algebra.QUICK), _PRODUCTS_WORK)

@@ -17,7 +17,7 @@ from certify.provers.ground.facts import AbsurdError, Fact, Part, Sign, contradi
 from certify.provers.ground.integers import split_integers
 from certify.provers.ground.products import refute_by_products
 from certify.provers.ground.reasons import Belief
-from certify.provers.ground.relevance import OPERATIONS, nearby, reach
+from certify.provers.ground.relevance import OPERATIONS, inner_atoms, nearby, reach
 from certify.provers.ground.signs import Signs
 from certify.provers.ground.solver import Solver
 from certify.provers.search import Search
@@ -145,6 +145,18 @@ def refute_by_bounds(solver: Solver) -> None:
     aimed = [term for belief in beliefs if belief.levels & 1 for term in belief.literal.objects]
     if sum(term.symbol in (s.ABS, s.MIN, s.MAX) for term in aimed) > 1 and solver.once(refute_by_bounds):
         _refute(solver, beliefs, ())
+
+
+def settle_guards(solver: Solver) -> None:
+    """Split on an open condition such as that of `x > 0 -> y <= 1/x`, since it may be what defines a term."""
+    inside = {atom for term in solver.objects() if term.symbol in OPERATIONS for atom in inner_atoms(term)}
+    for belief in list(solver.beliefs.values()) if inside else ():
+        for option in belief.literal.options:
+            bound = option.comparison
+            is_guard = bound and len(bound.form) == 1 and inside.issuperset(bound.atoms)
+            if is_guard and solver.beliefs.keys().isdisjoint((option.key, -option.key)):
+                solver.settle(option.term)
+                return
 
 
 def _refute(solver: Solver, beliefs: Sequence[Belief], passes: Sequence[algebra.Pass]) -> None:

@@ -163,7 +163,10 @@ class Elimination:
             rule = next(self._pure_rules(equation), None)
             if rule and rule.variable not in self._roots:
                 self._roots.append(rule.variable)
-                self._apply(rule, [fact for fact in self._facts() if fact is not equation], [equation])
+                others = [fact for fact in self._facts() if fact is not equation]
+                if bounds := list(self._passed_on(rule)):  # they may be factors that lowering would hide
+                    self._update([equation, *others, *bounds])
+                self._apply(rule, [*others, *bounds], [equation])
                 return True
         return False
 
@@ -246,6 +249,15 @@ class Elimination:
         except MissingLemmaError:
             return None
         return None if self.frame.adjoin(atom, term) is None else [self.frame.adopt(fact) for fact in facts]
+
+    def _passed_on(self, rule: Rule) -> Iterator[Fact[Poly]]:
+        """Bounds on a root from those on its radicand, where they have rational roots."""
+        for fact in self.system.facts if len(rule.value) > 1 else ():
+            multiple, rest = divmod(fact.polynomial, rule.value)
+            if multiple.is_constant() and rest.is_constant() and not rest.is_zero():
+                parts = [Part(ONE, [fact]), Part(number_in(multiple), [rule.equation])]
+                folded = deduce(fact.polynomial + multiple * rule.equation.polynomial, parts, self.frame.write)
+                yield from (bound for bound in tidy(folded, self.system) if bound.polynomial.total_degree() == 1)
 
     def _enclosure(self, rule: Rule) -> list[Fact[Poly]]:
         """Close rational bounds on the root of a constant."""

@@ -13,7 +13,7 @@ from certify.provers.search import Effort, ExhaustedError, Search
 
 from ..lines import benchmark, line_of, read
 
-UNDECIDED = {"proofs-17", "proofs-29"}
+UNDECIDED = {"proofs-29"}
 PRODUCTS = Path(__file__).with_name("products.txt").read_text(encoding="utf-8").splitlines()[1:]
 
 
