@@ -69,6 +69,7 @@ class Context:
         self.evaluating = False  # unfold every definition
         self.rewriting: tuple[Rule, ...] = ()  # cited equations to use from left to right
         self.guessed = False  # under a guess, such as a witness, that is more often wrong than right
+        self.subtracted: frozenset[Term] = frozenset()  # facts already taken off the goal, on the way here
         self.hasty = False  # a first attempt, which leaves out what is slow and seldom helps
         self.memory: dict[object, object] = {}
 

@@ -108,10 +108,11 @@ def pointwise(goal: Term, context: Context, prove: Prove, helpers: list[Theorem]
         for gap, used in _gaps(claim.polynomial, claim.relation, helpers, operator, atoms, context)
         if used or not simple
     ]
-    guessed = context.but(guessed=True)
     for operator, gap, used in sorted(plans, key=lambda plan: len(_others(plan[1], plan[0], atoms, context))):
         for parts, rest, more in _arrangements(gap, operator, atoms, context, claim.relation, guessing):
-            facts = _under_one(operator, parts, rest, claim.relation, guessed if used or more else context, prove)
+            subtracted = context.subtracted.union(helper.conclusion for helper in used)
+            inner = context.but(guessed=True, subtracted=subtracted) if used or more else context
+            facts = _under_one(operator, parts, rest, claim.relation, inner, prove)
             if facts and (proof := solve(goal, [*facts, *used, *more], context.search, Effort.PRODUCTS)):
                 return proof
     return None

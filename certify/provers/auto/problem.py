@@ -38,6 +38,7 @@ Stage = Callable[[], Theorem | None]
 _INSTANCES = 8  # of one rule in one round
 _WORK = {Effort.LINEAR: 3_000, Effort.PRODUCTS: 3_000, Effort.FULL: 60_000}
 _SUBGOAL_WORK = 5_000
+_PATIENT_WORK = 30_000  # for a subgoal of a thorough attempt that is no guess
 _HASTY_WORK = 20_000  # for the ground solver at full effort, at the end of a hasty attempt
 _LETDOWNS = 2
 GLANCE = 100  # what a hasty attempt spends on a premise that it may well not need
@@ -95,12 +96,18 @@ class Problem:
         if context.hasty:
             affordable = (len(workshop.open) == 1 or not workshop.letdowns) and not is_predicate(self.goal)
         else:
-            affordable = not context.guessed or workshop.letdowns < _LETDOWNS
+            affordable = (not context.guessed or workshop.letdowns < _LETDOWNS) and not self._is_stranger()
         if affordable:
             if proof := self._ground(Effort.FULL) or self._as_written(Effort.FULL):
                 return proof
             workshop.letdowns += 1
         return None
+
+    def _is_stranger(self) -> bool:
+        """Whether a subgoal is a predicate that no fact mentions, which only a contradiction could give."""
+        facts = [fact.conclusion for fact in self.context.facts]
+        is_subgoal = len(self.context.workshop.open) > 1
+        return is_subgoal and is_predicate(self.goal) and not any(self.goal in subterms(fact) for fact in facts)
 
     def _stages(self) -> list[Stage]:
         """The ways to add facts, or to prove the goal outright, in the order in which to try them."""
@@ -142,6 +149,8 @@ class Problem:
         facts = self.context.facts + self.context.quantified
         work = _HASTY_WORK if self.context.hasty and effort is Effort.FULL else _WORK[effort]
         work //= 1 if self.depth is Depth.MAIN else 5
+        if effort is Effort.FULL and not self.context.hasty:  # the solver shares out what it is told that it has
+            work = min(work, self.context.search.work)
         task, unsolved = (goal, effort, *[fact.conclusion for fact in facts]), self.context.workshop.unsolved
         if unsolved.get(task, 0) >= work or (effort > Effort.LINEAR and _is_structural(goal)):
             return None
@@ -266,8 +275,13 @@ class Problem:
 
     def _at_depth(self, depth: Depth) -> Callable[[Term, Context], Theorem | None]:
         """A prover for subgoals, none of which can use up the budget of the others."""
-        work = _WORK[Effort.FULL] if depth is Depth.MAIN and not self.context.hasty else _SUBGOAL_WORK * (1 + depth)
-        return lambda goal, context: context.workshop.attempt(work, partial(self.prove, goal, context, depth))
+
+        def prove(goal: Term, context: Context) -> Theorem | None:
+            patient = depth is Depth.MAIN and not context.hasty and not context.guessed
+            work = _PATIENT_WORK if patient else _SUBGOAL_WORK * (1 + depth)
+            return context.workshop.attempt(work, partial(self.prove, goal, context, depth))
+
+        return prove
 
     def _pointwise(self, depth: Depth = Depth.SIDE) -> Theorem | None:
         if not self._operators(self.goal):
@@ -275,7 +289,8 @@ class Problem:
         likely = dict.fromkeys(
             simplified(fact, self.context).conclusion for fact in (*self.context.focus, *self._derived())
         )
-        helpers = [fact for claim in likely if self._operators(claim) and (fact := self.context.recall(claim))][:6]
+        unused = [claim for claim in likely if claim not in self.context.subtracted and self._operators(claim)]
+        helpers = [fact for claim in unused if (fact := self.context.recall(claim))][:6]
         guessing = depth is Depth.SIDE or not self.context.hasty
         return pointwise(self.goal, self.context, self._at_depth(depth), helpers, guessing=guessing)
 

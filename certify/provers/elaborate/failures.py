@@ -29,11 +29,15 @@ def _written_out(term: Term) -> Term:
     return term
 
 
+def is_about_numbers(goal: Term) -> bool:
+    return _is_scalar(_written_out(goal))
+
+
 def refute(goal: Term, state: State) -> counterexample.Counterexample | None:
     """Values at which a step about numbers alone fails."""
-    goal = _written_out(goal)
-    if not _is_scalar(goal):
+    if not is_about_numbers(goal):
         return None
+    goal = _written_out(goal)
     workshop, facts = state.context.workshop, [_written_out(fact.conclusion) for fact in state.facts]
     return workshop.attempt(_REFUTING_WORK, lambda: counterexample.find(goal, facts, workshop.search))
 

@@ -18,7 +18,7 @@ from certify.provers.auto.context import Workshop
 from certify.provers.auto.shapes import formulas_in, is_quantified, quantities_in
 from certify.provers.auto.step import Hints, prove_step, start
 from certify.provers.derived import by_cases, conjuncts_of, exists_elim, exists_intro, negate, split, transport
-from certify.provers.elaborate.failures import explain, facts_in_scope, refute
+from certify.provers.elaborate.failures import explain, facts_in_scope, is_about_numbers, refute
 from certify.provers.elaborate.hints import read_hints
 from certify.provers.elaborate.induction import by_induction, uninherited
 from certify.provers.elaborate.state import Finish, State, StepError, introduce
@@ -32,6 +32,7 @@ from certify.syntax.tree import Expression, binder_names
 
 _RELATIONS = {"==": s.EQ, "<=": s.LE, "<": s.LT, ">=": s.GE, ">": s.GT}
 _RECENT = 2  # the last facts count as cited
+_FORMULA_WORK = 6_000  # for a try with formulas written out, at a goal about more than numbers
 _UNFOLDING_WORK = 1_500
 
 
@@ -95,7 +96,8 @@ class _Elaborator:
         hints = read_hints(step.hints, state)
         proof = attempt(hints, hasty=True)
         if proof is None and (formulas := formulas_in(goal, *[f.conclusion for f in state.facts]) - hints.unfolding):
-            proof = attempt(replace(hints, unfolding=hints.unfolding | formulas), hasty=True)
+            unfolded = partial(attempt, replace(hints, unfolding=hints.unfolding | formulas), hasty=True)
+            proof = unfolded() if is_about_numbers(goal) else state.context.workshop.attempt(_FORMULA_WORK, unfolded)
         found = None if proof else refute(goal, state)
         if proof is None and (found is None or found.caveat):
             proof = attempt(hints, hasty=False)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from certify.provers.auto import problem
+
 LAW = "for P : Law('a), f g : 'a -> real\n  assume is_law(P), tame(P, f), tame(P, g)"
 SUMS = "for n : int, f g : int -> real"
 BANDIT = (
@@ -180,3 +182,16 @@ def test_an_induction_sets_aside_only_hypotheses_that_it_can_do_without(workspac
     run = attempt(workspace, statement.format("f(n) >= n*g(n)\nproof\n  induction n"))
     assert run.status == 1
     assert "g(n + 1) >= 1" in run.out + run.err
+
+
+def test_a_fact_is_subtracted_only_once_on_the_way_to_a_subgoal(workspace, monkeypatch):
+    depths, compare = [], problem.pointwise
+
+    def recording(goal, context, *rest, **options):
+        depths.append(len(context.variables))
+        return compare(goal, context, *rest, **options)
+
+    monkeypatch.setattr(problem, "pointwise", recording)
+    laws = "for P Q : Law(real), f g : real -> real, d : real\n  assume is_finite(P), is_finite(Q)"
+    assert attempt(workspace, f"{laws}, E(P, f) + E(Q, g) >= d/2\n  show E(P, f) + E(Q, g) >= 2*d").status == 1
+    assert max(depths) - min(depths) <= 4
