@@ -34,8 +34,10 @@ class Notation:
         self.hints: dict[Lam, str] = {}
 
     def remember(self, *terms: Term) -> "Notation":
-        """Note the names that the bound variables of `terms` have now."""
-        self.hints.update({term: term.hint for term in subterms(*terms) if isinstance(term, Lam)})
+        """Note the names that the bound variables of `terms` have now, unless they are noted already."""
+        for term in subterms(*terms):
+            if isinstance(term, Lam):
+                self.hints.setdefault(term, term.hint)
         return self
 
     def with_aliases_under(self, term: Term) -> "Notation":

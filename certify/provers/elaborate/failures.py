@@ -10,7 +10,6 @@ from certify.provers.claims.definedness import conditions
 from certify.provers.claims.evaluation import leaves
 from certify.provers.elaborate.state import State
 from certify.provers.expressions import replace
-from certify.syntax import text
 
 _REFUTING_WORK = 5_000
 _CONDITIONS = 8  # tried for a point at which a term is undefined
@@ -51,23 +50,23 @@ def _undefined(goal: Term, state: State) -> list[str]:
     for needed, culprit in conditions(goal)[:_CONDITIONS] if _is_scalar(goal) else ():
         if (found := refute(needed, state)) and not found.caveat:
             where = f" at {_point(found)}" if found.values else ""
-            return [f"  {text.show(culprit)} has no known value{where}; it needs {text.show(needed)}"]
+            return [f"  {state.show(culprit)} has no known value{where}; it needs {state.show(needed)}"]
     return []
 
 
 def explain(file: str, line: int, goal: Term, state: State, found: counterexample.Counterexample | None) -> Failure:
     if found and not found.caveat:
-        return Failure(file, line, "this step is false", text.show(goal), facts_in_scope(state), found.values)
+        return Failure(file, line, "this step is false", state.show(goal), facts_in_scope(state), found.values)
     lines = ["this step was not proved"]
     for name, (remark, term) in state.context.workshop.notes.items():
         subject = "" if name in ("stuck", "side") else f"{name}: "
         if term is not goal:
-            shown = "" if term is None else text.show(term)
+            shown = "" if term is None else state.show(term)
             lines.append(f"  {subject}{remark} {shown[:_WIDTH]}{' ...' if len(shown) > _WIDTH else ''}".rstrip())
     lines += [f"  it seems to fail at {_point(found)}; {found.caveat}"] if found else _undefined(goal, state)
-    return Failure(file, line, "\n".join(lines), text.show(goal), facts_in_scope(state))
+    return Failure(file, line, "\n".join(lines), state.show(goal), facts_in_scope(state))
 
 
 def facts_in_scope(state: State) -> list[str]:
     labels = {fact: f"{name}: " for name, fact in state.named.items()}
-    return [labels.get(fact, "") + text.show(fact.conclusion) for fact in state.facts]
+    return [labels.get(fact, "") + state.show(fact.conclusion) for fact in state.facts]

@@ -7,6 +7,7 @@ whose step starts with the same variables. The axioms give one for integers and 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -100,7 +101,7 @@ def _with_parts(state: State, step: Induction, count: int) -> State:
         raise StepError(f"this induction step has {count} new variables to name")
     first, second = step.step_names[-2:]
     scope = state.scope.bind(first, s.FST(entry)).bind(second, s.SND(entry))
-    return State(scope, state.context, state.facts, state.named)
+    return replace(state, scope=scope)
 
 
 def _shape(pattern: Term) -> tuple[int, list[bool]]:

@@ -6,13 +6,18 @@ from itertools import groupby
 
 from certify.kernel import symbols as s
 from certify.kernel.logic import assume, discharge, generalize, propagate, rewrite
-from certify.kernel.terms import Lam, Term, Var, app
+from certify.kernel.terms import Lam, Term, Var, app, var
 from certify.kernel.theorem import Theorem
+from certify.kernel.types import Type
+from certify.provers import expressions
 from certify.provers.auto.context import Context
 from certify.provers.auto.rules import bound_name
 from certify.provers.auto.simplify import learn
 from certify.provers.derived import restate
+from certify.syntax import text
+from certify.syntax.notation import Notation
 from certify.syntax.scope import Scope
+from certify.syntax.tree import Expression
 
 Finish = Callable[[Theorem], Theorem]
 _LEARNING_WORK = 5_000  # for simplifying a new fact
@@ -28,6 +33,19 @@ class State:
     context: Context
     facts: tuple[Theorem, ...] = ()  # as the source states them
     named: Mapping[str, Theorem] = field(default_factory=dict)
+    notation: Notation = field(default_factory=Notation)  # one for the whole proof, since searches rename variables
+
+    def read(self, expression: Expression, expected: Type | None = None) -> Term:
+        term = self.scope.term(expression, expected)
+        self.notation.remember(term)
+        return term
+
+    def show(self, term: Term) -> str:
+        """`term` in the words of the source: with its names for bound variables, and for the values of its lets."""
+        self.notation.restore()
+        taken = {variable.name for variable in term.free}
+        lets = {value: var(name, value.type) for name, value in self.scope.locals.items() if name not in taken}
+        return text.show(expressions.replace(term, {value: name for value, name in lets.items() if value.args}))
 
     def fixing(self, name: str, variable: Var) -> "State":
         return replace(self, scope=self.scope.bind(name, variable), context=self.context.fixing(variable))
@@ -44,10 +62,11 @@ class State:
         return replace(self, scope=scope)
 
     def having(self, name: str | None, fact: Theorem) -> "State":
+        self.notation.remember(fact.conclusion)
         context = self.context.but(hypotheses=self.context.hypotheses | fact.hypotheses)
         context = context.workshop.attempt(_LEARNING_WORK, lambda: learn(context, [fact])) or context.knowing([fact])
         named = {**self.named, name: fact} if name else self.named
-        return State(self.scope, context, (*self.facts, fact), named)
+        return replace(self, context=context, facts=(*self.facts, fact), named=named)
 
     def assuming(self, name: str | None, hypothesis: Term) -> "State":
         return self.having(name, assume(hypothesis))
@@ -56,7 +75,8 @@ class State:
         """The state less these hypotheses and all that rests on them."""
         gone = frozenset(hypotheses)
         empty = Context(self.context.workshop).but(variables=self.context.variables)
-        state = State(self.scope, empty, (), {n: f for n, f in self.named.items() if gone.isdisjoint(f.hypotheses)})
+        named = {name: fact for name, fact in self.named.items() if gone.isdisjoint(fact.hypotheses)}
+        state = replace(self, context=empty, facts=(), named=named)
         for fact in self.facts:
             if gone.isdisjoint(fact.hypotheses):
                 state = state.having(None, fact)

@@ -25,7 +25,6 @@ from certify.provers.elaborate.state import Finish, State, StepError, introduce
 from certify.provers.ground import solve
 from certify.provers.search import Effort
 from certify.syntax import steps as written
-from certify.syntax import text
 from certify.syntax.scope import Scope, Statement
 from certify.syntax.steps import Step
 from certify.syntax.tree import Expression, binder_names
@@ -67,6 +66,7 @@ class _Elaborator:
 
     def follow(self, goal: Term, state: State, steps: Sequence[Step], line: int) -> Theorem:
         """Prove `goal` by a block of steps. A block that does not end the proof is followed by an implicit `by`."""
+        state.notation.remember(goal)
         undo: list[Finish] = []
         proof: Theorem | None = None
         closing = () if steps and isinstance(steps[-1], written.By | written.Induction) else [written.By(line, ())]
@@ -83,7 +83,7 @@ class _Elaborator:
             except (StepError, InputError, LimitError) as error:
                 cause = error.cause if isinstance(error, InputError) else str(error)
                 place = error.line if isinstance(error, InputError) and error.line else step.line
-                self.failures.append(Failure(self.file, place, cause, text.show(goal), facts_in_scope(state)))
+                self.failures.append(Failure(self.file, place, cause, state.show(goal), facts_in_scope(state)))
                 break
         proof = proof or _pretend(goal)
         for finish in reversed(undo):
@@ -119,7 +119,7 @@ class _Elaborator:
         return proof
 
     def _claim(self, expression: Expression, state: State, proof: Sequence[Step], line: int) -> Theorem:
-        claim = state.scope.term(expression, PROP)
+        claim = state.read(expression, PROP)
         goal, inner, finish = introduce(claim, state, binder_names(expression))
         return finish(self.follow(goal, inner, proof, line))
 
@@ -128,7 +128,7 @@ class _Elaborator:
         scope = state.scope
         match step:
             case written.Let():
-                return goal, replace(state, scope=scope.bind(step.name, scope.term(step.value)))
+                return goal, replace(state, scope=scope.bind(step.name, state.read(step.value)))
             case written.Have():
                 return goal, state.having(step.name, self._claim(step.claim, state, step.proof, step.line))
             case written.Calc():
@@ -144,12 +144,12 @@ class _Elaborator:
             case written.Obtain():
                 return goal, self._obtain(goal, state, step, undo)
             case written.Case():
-                condition = scope.term(step.condition, PROP)
+                condition = state.read(step.condition, PROP)
                 first = self.follow(goal, state.assuming(step.name, condition), step.proof, step.line)
                 undo.append(lambda second: by_cases(goal, condition, first, second))
                 return goal, state.assuming(None, negate(condition))
             case written.Suppose():
-                condition = scope.term(step.claim, PROP)
+                condition = state.read(step.claim, PROP)
                 other = self.follow(goal, state.assuming(None, negate(condition)), (), step.line)
                 undo.append(lambda absurd: by_cases(goal, condition, absurd, other))
                 return s.FALSE, state.assuming(step.name, condition)
@@ -173,12 +173,12 @@ class _Elaborator:
 
     def _calc(self, state: State, step: written.Calc) -> Theorem:
         expressions = [step.first, *[link.right for link in step.links]]
-        terms = [state.scope.term(step.first)]
+        terms = [state.read(step.first)]
         kind = None if is_numeric(terms[0]) else terms[0].type
-        terms += [state.scope.term(expression, kind) for expression in expressions[1:]]
+        terms += [state.read(expression, kind) for expression in expressions[1:]]
         if kind is None:
             kind = INT if all(_is_integer(e, state.scope) for e in expressions) else REAL
-            terms = [state.scope.term(expression, kind) for expression in expressions]
+            terms = [state.read(expression, kind) for expression in expressions]
         signs = {link.relation for link in step.links} - {"=="}
         if len({sign[0] for sign in signs}) > 1 or (signs and not is_numeric(terms[0])):
             raise StepError("the links of a `calc` must compare numbers, all in the same direction, or be equations")

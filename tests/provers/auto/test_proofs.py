@@ -195,3 +195,19 @@ def test_a_fact_is_subtracted_only_once_on_the_way_to_a_subgoal(workspace, monke
     laws = "for P Q : Law(real), f g : real -> real, d : real\n  assume is_finite(P), is_finite(Q)"
     assert attempt(workspace, f"{laws}, E(P, f) + E(Q, g) >= d/2\n  show E(P, f) + E(Q, g) >= 2*d").status == 1
     assert max(depths) - min(depths) <= 4
+
+
+def test_a_failing_step_is_shown_in_the_words_of_the_source(workspace):
+    source = """
+        theorem a.b
+          for n : int, g : int -> real
+          assume n >= 1, forall t in [n], abs(g(t)) <= 1
+          show n >= 0
+        proof
+          let V = sum s in [n], g(s)^2
+          have V <= n
+          have V <= n/2
+    """
+    workspace.write("a.cert", source)
+    report = workspace.run("regenerate").err
+    assert "goal: V <= n/2" in report and "forall t in [n], abs(g(t)) <= 1" in report
