@@ -21,7 +21,7 @@ from certify.provers.search import Effort, Search
 
 __all__ = ["solve"]
 
-_BEFORE_SPLITS: tuple[Theory, ...] = (split_disequalities, bound_roundings, bound_conditionals, close_congruences)
+_BEFORE_SPLITS: tuple[Theory, ...] = (bound_roundings, bound_conditionals, close_congruences, split_disequalities)
 _SPLITS: tuple[Theory, ...] = (split_conditionals, substitute_equations, equate_products, check_divisibility)
 _LINEAR_WORK, _PRODUCTS_WORK, _ALGEBRA_WORK = 3000, 3000, 60_000
 _BEFORE_CALCULUS, _CASES_WORK = 3000, 25_000

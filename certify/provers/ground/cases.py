@@ -117,14 +117,9 @@ class Case:
 
 def _aims(beliefs: Sequence[Belief]) -> list[Belief]:
     """What the contradiction is likeliest to need: what follows from denying the goal, then the cases chosen."""
-    chosen = [belief for belief in beliefs if belief.levels and not (belief.is_consequent and _is_equation(belief))]
-    chosen = [belief for belief in chosen if belief.levels & 1 or not belief.is_consequent]
-    ranked = sorted(chosen, key=lambda belief: (not belief.levels & 1, _is_equation(belief), not _is_curved(belief)))
+    chosen = [b for b in beliefs if (b.levels & 1 and not b.literal.is_equation if b.is_consequent else b.levels)]
+    ranked = sorted(chosen, key=lambda b: (not b.levels & 1, b.literal.is_equation, not _is_curved(b)))
     return [b for b in ranked if b.levels & 1 or _is_curved(b)] or [b for b in reversed(beliefs) if _is_curved(b)]
-
-
-def _is_equation(belief: Belief) -> bool:
-    return belief.literal.core.symbol is s.EQ and belief.literal.holds
 
 
 def _is_inequation(belief: Belief) -> bool:

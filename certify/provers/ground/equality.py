@@ -6,13 +6,15 @@ from functools import cache, lru_cache, partial
 from certify.kernel import symbols as s
 from certify.kernel.arithmetic import combine
 from certify.kernel.logic import apply, assume, chain, discharge, generalize, rewrite
-from certify.kernel.normal import ONE, Monomial, Polynomial, is_numeric, meaning
+from certify.kernel.normal import ONE, ZERO, Monomial, Polynomial, is_numeric, meaning
 from certify.kernel.terms import Term, Var, app, number, subterms
 from certify.kernel.theorem import Theorem
 from certify.kernel.types import PROP, REAL
 from certify.provers.atoms import atom_number, difference, quotient
 from certify.provers.derived import fresh
 from certify.provers.expressions import real
+from certify.provers.ground.facts import DENIAL, Part, refute, stated
+from certify.provers.ground.reasons import Belief
 from certify.provers.ground.solver import Solver
 
 _INTERPRETED = (s.IF, s.ABS, s.MIN, s.MAX, s.EQ, s.FORALL, s.EXISTS)
@@ -36,8 +38,25 @@ def split_disequalities(solver: Solver) -> None:
         if comparison.relation != "!=":
             continue
         gap = abs(solver.value(comparison.polynomial))
-        if not gap or gap < comparison.step:
+        if (not gap and not _add_equations(solver, belief, comparison.polynomial)) or 0 < gap < comparison.step:
             split_equation(solver, belief.literal.core)
+
+
+def _add_equations(solver: Solver, denial: Belief, p: Polynomial) -> bool:
+    """State a denied equation outright if it is a sum of multiples of those believed: one step instead of a split."""
+    weights = dict(solver.linear.probe(solver.linear.form(p), -p.get((), ZERO), True, denial) or ())
+    own = weights.pop(denial, None)
+    if own is None or not all(belief.literal.is_equation for belief in weights):
+        return False
+    terms = [belief.literal.term for belief in weights]
+
+    def build(*proofs: Theorem) -> Theorem:
+        rows = zip(weights.values(), terms, proofs, strict=True)
+        parts = [Part(weight / own, [stated(term, proof)], [p]) for weight, term, proof in rows]
+        return refute(denial.literal.core, [Part(ONE, [DENIAL]), *parts], solver.atoms.term)
+
+    solver.add(terms, denial.literal.core, build)
+    return True
 
 
 def split_equation(solver: Solver, equation: Term) -> None:
@@ -211,7 +230,7 @@ def substitute_equations(solver: Solver) -> None:
     rules = [
         rule
         for belief in solver.beliefs.values()
-        if (believed := belief.literal).holds and believed.core.symbol is s.EQ and believed.is_atomic
+        if (believed := belief.literal).is_equation and believed.is_atomic
         if (belief.lemma is None or not belief.lemma.antecedents) and (rule := _orientation(believed.core))
     ]
     for term in solver.objects() if rules else ():

@@ -55,6 +55,10 @@ class Literal:
     def is_atomic(self) -> bool:
         return not self.parts and not self.options and abs(self.key) != TRUTH
 
+    @property
+    def is_equation(self) -> bool:
+        return self.core.symbol is s.EQ and self.holds
+
     @cached_property
     def objects(self) -> tuple[Term, ...]:
         """The opaque terms in an atomic proposition, outside binders, innermost first."""

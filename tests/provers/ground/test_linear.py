@@ -163,3 +163,11 @@ def test_agrees_with_enumeration_on_a_box():
         assert (linear(goal, [*facts, *box]) is None) == refuted, (goal, facts)
         verdicts.add(refuted)
     assert verdicts == {False, True}
+
+
+def test_a_sum_of_equations_takes_one_step():
+    goal, facts = read("a + c == 3*d | a == b + d; b + c == 2*d")
+    proof = solve(goal, [assume(fact) for fact in facts], Search(Library.bundled().theorem, 100), Effort.LINEAR)
+    encoder = Encoder(str)
+    encoder.proof(proof)
+    assert [step[0] for step in encoder.steps] == ["assume", "assume", "combine"]
