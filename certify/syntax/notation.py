@@ -45,7 +45,7 @@ class Notation:
         wider = copy(self)
         used = [written[part.symbol].notation.aliases for part in subterms(term) if part.symbol in written]
         inherited = {name: alias for aliases in used for name, alias in aliases.items()}
-        wider.aliases = self.aliases | {name: alias for name, alias in inherited.items() if self.find(name) is alias}
+        wider.aliases = self.aliases | {name: alias for name, alias in inherited.items() if self.find(name) == alias}
         return wider
 
     def find(self, name: str) -> Symbol | Alias | None:

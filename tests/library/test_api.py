@@ -47,3 +47,12 @@ def test_notebooks_get_text_as_text(built):
 
 def test_every_public_name_exists():
     assert all(callable(getattr(certify, name)) for name in certify.__all__)
+
+
+def test_a_statement_prints_the_same_after_its_folder_is_read_again(workspace):
+    source = "type Point = real * real\ndefine o : Point = (0, 0)\ntheorem a.b\n  let p = o\n  show p == o\n"
+    workspace.write("a.cert", source)
+    workspace.build()
+    first = certify.load("a.b")
+    assert first.term is certify.load("a.b").term
+    assert first.result.statement.startswith("forall p : Point,")
