@@ -60,6 +60,9 @@ class Script:
         x, *others = map(self.term, args)
         if name in SMT:
             return f"({SMT[name]} {' '.join([x, *others])})"
+        if name in ("pow", "rpow") and constant(args[1]) is None and (constant(args[0]) or 0) < 0:
+            self.exact = False  # SMT-LIB has no such power, and the base has no logarithm
+            return self.such_that(f"(or true (= @ {x} {others[0]}))")
         if name in ("pow", "rpow", "sqrt"):
             return self.power(x, ["number", "1/2"] if name == "sqrt" else args[1])
         if name in ("abs", "min", "max"):
