@@ -22,17 +22,19 @@ SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".rst", ".ipynb", *_LATEX, *_PYT
 _FOREIGN = {"node_modules", "site-packages", "_build"}  # folders that hold other people's files, or copies
 
 # A name is read generously, with all that a reader would take for part of it, and only then looked up. Otherwise a
-# capital or a typographic hyphen would cut it short, and perhaps to another ID.
+# capital or a typographic hyphen would cut it short, and perhaps to another ID. Repeated groups are atomic
+# rather than possessive, which Python before 3.11.5 gets wrong.
 _UNSEEN = r"\\allowbreak(?:\{\}|\ +)?|\{\}|[\u00ad\u200b-\u200d\u2060]"
 _JOINER = rf"[.\-\u2010\u2011\u2212_]|\\[._-]|\{{[.-]\}}|\u2013(?=[\w.\u2013-]{{1,200}}@)|{_UNSEEN}"
 _CITATION = re.compile(
     rf"""
     cert(?:
         (?P<marked> (?:ref|statement|definitions)(?:\ ?\{{\s*|:`|\}}`|::\ +|\}}\ +) | :` )(?:cert:)?
-      | (?: : | \\: | \{{:\}} | %3A )(?:{_UNSEEN})*+
+      | (?: : | \\: | \{{:\}} | %3A )(?>(?:{_UNSEEN})*)
     )
-    (?P<id> [a-z][a-z0-9]*+ (?: (?!--)(?:{_JOINER}){{1,3}}(?<!\.\.)(?<!--)[a-z0-9]++ )*+ )
-    (?: (?:{_UNSEEN})*+ (?: @ | \\@(?=[0-9]) | \{{@\}} | %40 ) (?P<pin> (?: (?:{_UNSEEN}|\\-)*+[a-z0-9]++ )*+ ) )?
+    (?P<id> [a-z][a-z0-9]*+ (?>(?: (?!--)(?:{_JOINER}){{1,3}}(?<!\.\.)(?<!--)[a-z0-9]++ )*) )
+    (?: (?>(?:{_UNSEEN})*) (?: @ | \\@(?=[0-9]) | \{{@\}} | %40 )
+        (?P<pin> (?>(?: (?>(?:{_UNSEEN}|\\-)*)[a-z0-9]++ )*) ) )?
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
