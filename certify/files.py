@@ -60,8 +60,9 @@ def require_folder(path: Path) -> None:
         raise InputError("cannot write the file: its folder does not exist", shown(path))
 
 
-def protect_sources(path: Path) -> None:
-    """Refuse to write a result over a source, or over the certificate that belongs to one."""
+def check_output(path: Path) -> None:
+    """Refuse to write a result where there is no folder, over a source, or over the certificate that belongs to one."""
+    require_folder(path)
     for name in (path, Path(os.path.realpath(path))):
         if name.suffix in (".cert", ".json") and is_source(source := name.with_suffix(".cert")):
             clash = "this source exists already" if name == source else f"this name belongs to the source {source.name}"

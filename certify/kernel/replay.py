@@ -67,13 +67,13 @@ def _natural(data: object) -> int:
 
 
 def _variable(tables: "Tables", data: object) -> Term:
-    term = _earlier(tables.terms, data, "term")
+    term = tables.term(data)
     return term if isinstance(term, Var) else _misshapen(data, "variable")
 
 
 _READERS: dict[str, Reader] = {
     "type": lambda tables, data: _earlier(tables.types, data, "type"),
-    "term": lambda tables, data: _earlier(tables.terms, data, "term"),
+    "term": lambda tables, data: tables.term(data),
     "step": lambda tables, data: _earlier(tables.steps, data, "step"),
     "variable": _variable,
     "natural": lambda _, data: _natural(data),

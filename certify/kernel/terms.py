@@ -290,8 +290,8 @@ def _renumber(term: Term, level: int, values: Sequence[Term], amount: int, done:
     result = done.get(place := (term, level))
     if result is None:
         if term.args:
-            parts = [_renumber(term.head, level, values, amount, done) if len(term.head.loose) > level else term.head]
-            for part in term.args:
+            parts = []
+            for part in (term.head, *term.args):
                 parts.append(_renumber(part, level, values, amount, done) if len(part.loose) > level else part)
             result = app(*parts)
         elif isinstance(term, Lam):

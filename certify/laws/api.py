@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from certify.errors import InputError
-from certify.files import is_source, protect_sources, require_folder
+from certify.files import check_output, is_source
 from certify.kernel.lock import exclusive
 from certify.laws.budget import DEFAULT_STATES, Budget, Progress
 from certify.laws.fields import Field
@@ -51,8 +51,7 @@ def law(
     Fraction(17, 100)
     """
     if out is not None:
-        require_folder(Path(out))
-        protect_sources(Path(out))
+        check_output(Path(out))
     if isinstance(instance, Mapping):
         fields = Field(instance)
     elif isinstance(instance, str) and "\n" in instance:

@@ -1,11 +1,10 @@
 """From text to expressions, declarations and proofs."""
 
-import re
 from typing import TYPE_CHECKING, Any
 
 from certify.errors import InputError
-from certify.syntax import characters, limits
-from certify.syntax.blocks import Block
+from certify.syntax import limits
+from certify.syntax.blocks import Block, normalise
 from certify.syntax.declarations import Assertion, Clause, Declaration, Definition, Import, Instance, TypeDeclaration
 from certify.syntax.layout import Line, outline
 from certify.syntax.reading import read
@@ -13,8 +12,6 @@ from certify.syntax.tree import Expression, Source
 
 if TYPE_CHECKING:
     from certify.syntax.steps import Step
-
-_COMMENT = re.compile("#.*")
 
 
 def parse_expression(text: str, file: str | None = None, line: int | None = None) -> Expression:
@@ -82,7 +79,7 @@ def _assertion(block: Block, top: Line, title: str | None) -> Assertion:
     for line in top.children:
         keyword, value = read(line.source, "clause")
         if keyword in ("for", "assume", "let", "show"):
-            lines.append(" ".join(_COMMENT.sub("", characters.plain(line.source.text)).split()))
+            lines.append(" ".join(normalise(line.source.text).split()))
         if keyword == "note":
             notes.append(value)
         elif keyword not in ("for", "assume", "let"):

@@ -115,10 +115,9 @@ def refutation_path(out: str) -> str:
 def _check_target(out: str) -> None:
     from pathlib import Path
 
-    from certify.files import protect_sources, require_folder
+    from certify.files import check_output
 
-    require_folder(Path(out))
-    protect_sources(Path(out))
+    check_output(Path(out))
 
 
 def _write(result: ProveResult, out: str) -> None:

@@ -34,9 +34,9 @@ def is_about_numbers(goal: Term) -> bool:
 
 def refute(goal: Term, state: State) -> counterexample.Counterexample | None:
     """Values at which a step about numbers alone fails."""
-    if not is_about_numbers(goal):
-        return None
     goal = _written_out(goal)
+    if not _is_scalar(goal):
+        return None
     workshop, facts = state.context.workshop, [_written_out(fact.conclusion) for fact in state.facts]
     return workshop.attempt(_REFUTING_WORK, lambda: counterexample.find(goal, facts, workshop.search))
 
